@@ -1,0 +1,1 @@
+"""Errors, atomic writes, the format of models and lexicons, and the kernel cache."""

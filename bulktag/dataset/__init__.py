@@ -1,0 +1,1 @@
+"""The Parquet dataset: schemas, staging, merge, commit and manifest."""

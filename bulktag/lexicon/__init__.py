@@ -1,0 +1,1 @@
+"""Gene names: their sources, the lexicon file, the gazetteer and linking."""

@@ -1,0 +1,1 @@
+"""Planning a run, and the workers that carry it out."""

@@ -1,0 +1,1 @@
+"""Compiled models, and the path from text to mentions."""

@@ -1,0 +1,1 @@
+"""Tokens, word types and sentences."""

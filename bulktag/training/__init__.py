@@ -1,0 +1,1 @@
+"""Corpora, training and scoring. Tagging never imports this package."""
