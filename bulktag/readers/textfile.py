@@ -1,0 +1,71 @@
+"""Opening a user's text file, however it was saved."""
+
+import io
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from isal import igzip, isal_zlib
+
+from bulktag.core.errors import InputError
+
+MAX_LINE = 1 << 24
+_BLOCK = 1 << 20
+
+
+def as_text(binary: Any) -> TextIO:
+    """Decode a buffered stream of UTF-8, UTF-16 or UTF-32, with or without a BOM. Line ends stay as they are."""
+    return io.TextIOWrapper(binary, json.detect_encoding(binary.peek(4)[:4]), newline="")
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """Open a file, gzipped or not. Whatever goes wrong with its bytes becomes an `InputError`."""
+    if not path.is_file():
+        cause = "a folder or a pipe, not a file" if path.exists() else "no such file"
+        raise InputError(f"{path}: {cause}. Give the path of a file.")
+    try:
+        with path.open("rb") as file, as_text(igzip.open(file) if file.peek(2)[:2] == b"\x1f\x8b" else file) as text:
+            yield text
+    except UnicodeError:
+        raise InputError(f'{path}: not UTF-8 or UTF-16 text. Save it as UTF-8 ("CSV UTF-8" in Excel).') from None
+    except (EOFError, igzip.BadGzipFile, isal_zlib.error):
+        raise InputError(f"{path}: this gzip file is damaged or cut short. Download it again.") from None
+
+
+def read_block(file: TextIO, path: Path) -> str:
+    """The next megabyte or so, in whole lines; empty at the end of the file."""
+    block, rest = file.read(_BLOCK), file.readline(MAX_LINE)
+    if len(rest) == MAX_LINE:
+        raise InputError(f"{path}: a line is longer than {MAX_LINE:,} characters. Break it up.")
+    if "\0" in block:
+        raise InputError(f"{path}: not a text file. Unpack it, or save it as text, CSV or TSV.")
+    return block + rest
+
+
+def split_lines(block: str) -> pa.Array:
+    """The lines of a block, without their ends."""
+    if "\r" in block:
+        block = block.replace("\r\n", "\n").replace("\r", "\n")
+    lines = pc.split_pattern(pa.array([block]), "\n").flatten()
+    return lines[:-1] if block.endswith("\n") else lines
+
+
+def line_batches(path: Path) -> Iterator[pa.Array]:
+    with open_text(path) as file:
+        while block := read_block(file, path):
+            yield split_lines(block)
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    return enumerate((line for batch in line_batches(path) for line in batch.to_pylist()), 1)
+
+
+def first_lines(path: Path, count: int = 100) -> list[str]:
+    """Enough of a file to tell its format by."""
+    with open_text(path) as file:
+        return list(split_lines(read_block(file, path))[:count].to_pylist())
