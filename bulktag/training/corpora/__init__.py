@@ -7,9 +7,10 @@ from bulktag.readers.textfile import first_lines
 from bulktag.training.corpora.biocreative import read_folder
 from bulktag.training.corpora.conll import is_token_line, read_conll
 from bulktag.training.corpora.documents import Annotation, Document, Span
+from bulktag.training.corpora.predictions import read_predictions
 from bulktag.training.corpora.pubtator import TEXT_LINE, read_pubtator
 
-__all__ = ["Annotation", "Document", "Span", "read_corpus"]
+__all__ = ["Annotation", "Document", "Span", "read_corpus", "read_predictions"]
 
 
 def read_corpus(path: Path) -> list[Document]:
