@@ -9,7 +9,7 @@ from typing import Any, TextIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from isal import igzip, isal_zlib
+from isal import igzip, igzip_lib
 
 from bulktag.core.errors import InputError
 
@@ -33,7 +33,7 @@ def open_text(path: Path) -> Iterator[TextIO]:
             yield text
     except UnicodeError:
         raise InputError(f'{path}: not UTF-8 or UTF-16 text. Save it as UTF-8 ("CSV UTF-8" in Excel).') from None
-    except (EOFError, igzip.BadGzipFile, isal_zlib.error):
+    except (EOFError, igzip.BadGzipFile, igzip_lib.IsalError):
         raise InputError(f"{path}: this gzip file is damaged or cut short. Download it again.") from None
 
 

@@ -12,6 +12,7 @@ from bulktag.training.corpora import Annotation, Document, Span
 Predictions = Sequence[Iterable[Annotation | Span]]
 
 _TOKEN = re.compile(r"[^\W_]+|\S")
+_SENTENCE_GAP = re.compile(r"(?<=[.?!]) (?=[A-Z])")
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,16 @@ class Mistake(NamedTuple):
     document: Document
     gold: Span | None
     predicted: Span | None
+
+    @property
+    def sentence(self) -> str:
+        """The text around the mistake, which stands in double brackets."""
+        text = self.document.text
+        start, end = self.predicted or self.gold or (0, 0)
+        before, after = text[:start], text[end:]
+        if self.document.title_end is not None:
+            before, after = _SENTENCE_GAP.split(before + text[start])[-1][:-1], _SENTENCE_GAP.split(after)[0]
+        return f"{before}[[{text[start:end]}]]{after}"
 
 
 def share(part: int, whole: int) -> float:
