@@ -17,3 +17,20 @@ RECORD_SCHEMA = pa.schema(
         pa.field("labels", pa.list_(pa.int32()), nullable=False),
     ]
 )
+
+# Limits, far above anything in PubMed. They keep memory flat whatever a file holds.
+MAX_RECORD_BYTES = 32_000_000
+MAX_DEPTH = 256
+MAX_ODD_TAG_BYTES = 2_000_000
+MAX_INFLATION = 250
+
+DOWNLOAD_AGAIN = "Download it again."
+
+
+class UnreadableError(Exception):
+    """What is wrong with a file and what to do, worded to follow the file's name."""
+
+    @classmethod
+    def oversized(cls, line: int) -> "UnreadableError":
+        size = f"{MAX_RECORD_BYTES // 10**6} MB"
+        return cls(f"has a record at line {line} that is over the limit of {size}, or never ends. {DOWNLOAD_AGAIN}")
