@@ -15,6 +15,7 @@ from bulktag.core.errors import InputError
 
 MAX_LINE = 1 << 24
 _BLOCK = 1 << 20
+_BAD_GZIP: tuple[Any, ...] = (EOFError, igzip.BadGzipFile, igzip_lib.IsalError)
 
 
 def as_text(binary: Any) -> TextIO:
@@ -33,7 +34,7 @@ def open_text(path: Path) -> Iterator[TextIO]:
             yield text
     except UnicodeError:
         raise InputError(f'{path}: not UTF-8 or UTF-16 text. Save it as UTF-8 ("CSV UTF-8" in Excel).') from None
-    except (EOFError, igzip.BadGzipFile, igzip_lib.IsalError):
+    except _BAD_GZIP:
         raise InputError(f"{path}: this gzip file is damaged or cut short. Download it again.") from None
 
 

@@ -44,6 +44,11 @@ def test_genetag_reports_bad_lines_and_goes_on(tmp_path, caplog):
     assert places == ["TAGGED_GENE_CORPUS, line 2", *(f"Gold.format, line {line}" for line in (1, 3, 4))]
 
 
+def test_annotations_with_no_usable_line_are_refused(tmp_path):
+    with pytest.raises(InputError, match="eval: no line is"):
+        read_corpus(write(tmp_path, {"a.in": "P1 Zap.\n", "GENE.eval": "P1,0 2,Zap\n"}))
+
+
 def test_biocreative_offsets_skip_white_space(tmp_path):
     [document] = read_corpus(write(tmp_path, {"a.in": "P1 An  α zap kinase.\n", "GENE.eval": "P1|3 11|zap kinase\n"}))
     assert (genes(document), document.tokens, document.title_end) == (["zap kinase"], None, None)
@@ -78,7 +83,7 @@ def test_a_repeated_pubtator_document_counts_once(tmp_path, caplog):
 
 @pytest.mark.parametrize(
     "labels",
-    ["B-GENE I-GENE B-GENE O B-Disease", "B-protein E-protein S-DNA O S-cell_type", "I I B O I-Disease"],
+    ["B-GENE I-GENE B-GENE O B-Disease", "B-protein E-protein s-DNA o S-cell_type", "I I B O I-Disease"],
 )
 @pytest.mark.parametrize("pos", ["", "NN\t"])
 def test_conll(tmp_path, labels, pos):

@@ -43,9 +43,9 @@ def null_if_empty(cells: pa.Array) -> pa.Array:
 
 
 def numbers(path: Path, cells: pa.Array, field: str) -> pa.Array:
-    """The cells of an ID column, as the integers of `field` in the schema."""
+    """The cells of an ID column, as the integers of `field` in the schema. pandas saves 7 as `7.0`."""
     try:
-        return null_if_empty(pc.utf8_trim_whitespace(cells)).cast(NAME_SCHEMA.field(field).type)
+        return null_if_empty(pc.utf8_trim_whitespace(cells)).cast(pa.float64()).cast(NAME_SCHEMA.field(field).type)
     except pa.ArrowInvalid as error:
         raise InputError(
             f"{path}: a {field} is not a whole number ({error}). Use the file as it was published."

@@ -14,7 +14,7 @@ from bulktag.lexicon.sources.batches import leave_out, name_batch, null_if_empty
 from bulktag.readers.tables import Layout, find_header, guess_separator, is_column_number, read_table
 
 # Over a column that is given by number or stands alone, these are a heading and not a name.
-_HEADINGS = {"name", "names", "gene", "genes", "symbol", "symbols", "gene_name", "gene_symbol", "protein", "term"}
+_HEADINGS = {"name", "names", "gene", "genes", "symbol", "symbols", "gene_name", "gene_symbol", "protein", "gene_id"}
 _MONTH = "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _DATE = rf"^(\d\d?-{_MONTH}(-\d+)?|\d{{4}}-\d\d-\d\d( 00:00:00)?|\d\d?[/.]\d\d?[/.]\d{{4}})$"
 
@@ -42,6 +42,7 @@ def read_list(path: Path, lines: list[str], table: TableOptions, left_out: Count
         nameless = pc.and_(pc.equal(columns[0], ""), pc.not_equal(pc.utf8_trim_whitespace(columns[1]), ""))
         columns = leave_out(columns, nameless, "an ID without a name", left_out)
         columns = leave_out(columns, pc.starts_with(columns[0], "#"), "comment", left_out)
+        columns = leave_out(columns, pc.utf8_is_decimal(columns[0]), "only a number", left_out)
         dates = pc.match_substring_regex(columns[0], _DATE)
         names, ids, _ = leave_out(columns, dates, "turned into a date by a spreadsheet", left_out)
         yield name_batch([(Kind.LISTED, names)], **({"source_id": null_if_empty(ids)} if id_column else {}))

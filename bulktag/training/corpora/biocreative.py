@@ -4,14 +4,14 @@ GENETAG's numbers count tokens, and those of BioCreative II count characters oth
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from bulktag.core.errors import InputError
 from bulktag.readers.textfile import numbered_lines
 from bulktag.training.corpora.documents import Annotation, Document, Problems, Span, from_tokens, squeezed
 
-MENTION_LINE = re.compile(r"\s*([^|\s]+)\s*\|\s*(\d{1,9})\s+(\d{1,9})\s*(?:\|(.*))?")
+_MENTION_LINE = re.compile(r"\s*([^|\s]+)\s*\|\s*(\d{1,9})\s+(\d{1,9})\s*(?:\|(.*))?")
 
 
 def read_folder(folder: Path) -> list[Document]:
@@ -53,14 +53,15 @@ def _tagged_sentence(identifier: str, sentence: str) -> Document | None:
     return from_tokens(identifier, list(words), list(tags)) if all(words) else None
 
 
-def read_mentions(path: Path, documents: list[Document]) -> Iterator[tuple[int, Span]]:
+def read_mentions(path: Path, documents: list[Document]) -> list[tuple[int, Span]]:
     """Each mention's document, by its index, and span. As in BioCreative's scorer, the numbers decide, not the text."""
     indices = {document.id: index for index, document in enumerate(documents)}
+    mentions = []
     with Problems(path) as problems:
         for number, line in numbered_lines(path):
             if not line.strip():
                 continue
-            if not (found := MENTION_LINE.fullmatch(line)):
+            if not (found := _MENTION_LINE.fullmatch(line)):
                 problems.report(number, 'not of the form "sentence|first last|text"; line skipped')
             elif found[1] not in indices:
                 problems.report(number, f"the corpus has no sentence {found[1]}; line skipped")
@@ -70,7 +71,12 @@ def read_mentions(path: Path, documents: list[Document]) -> Iterator[tuple[int, 
                 marked = document.text[slice(*span)]
                 if found[4] and squeezed(found[4]) != squeezed(marked):
                     problems.report(number, f'the offsets give "{marked}", not "{found[4]}"; offsets used')
-                yield indices[found[1]], span
+                mentions.append((indices[found[1]], span))
+    if problems.count and not mentions:
+        raise InputError(
+            f'{path}: no line is "sentence|first last|text" for a sentence of this corpus. Check the file.'
+        )
+    return mentions
 
 
 def _span(document: Document, first: int, last: int) -> Span | None:

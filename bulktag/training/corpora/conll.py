@@ -8,7 +8,7 @@ from pathlib import Path
 from bulktag.readers.textfile import numbered_lines
 from bulktag.training.corpora.documents import Document, Problems, from_tokens, token_spans
 
-_LABEL = re.compile(r"O|[BIESLU](?:[-_].+)?")
+_LABEL = re.compile(r"O|[BIESLU](?:[-_].+)?", re.IGNORECASE)
 
 
 def is_token_line(line: str) -> bool:
@@ -41,7 +41,7 @@ def _sentence(identifier: str, rows: list[list[str]]) -> Document:
     document = from_tokens(identifier, words, [row[1] for row in rows] if tagged else None)
     start, previous = None, "O"
     spans = token_spans(words)
-    for index, label in enumerate([*(row[-1] for row in rows), "O"]):
+    for index, label in enumerate([*(row[-1].upper() for row in rows), "O"]):
         if start is not None and (label[0] in "OBSU" or previous[0] in "ESLU" or label[2:] != previous[2:]):
             document.mark((start, spans[index - 1][1]), previous[2:] or "gene")
             start = None

@@ -14,11 +14,9 @@ def read_predictions(path: Path, corpus: Path, documents: list[Document]) -> lis
     if not lines:
         return [[] for _ in documents]
     if corpus.is_dir():
-        _expect(any(map(biocreative.MENTION_LINE.fullmatch, lines)), path, 'lines of "sentence|first last|text"')
         predictions: list[list[Annotation]] = [[] for _ in documents]
         for index, span in biocreative.read_mentions(path, documents):
             predictions[index].append(Annotation(*span))
-        _expect(any(predictions), path, "mentions in this corpus's sentences")
         return predictions
     if documents[0].title_end is None:
         _expect(any(map(conll.is_token_line, lines)), path, "CoNLL lines")

@@ -78,7 +78,7 @@ def test_gene_info(read, left_out, header):
 def test_hgnc(read, left_out):
     content = (
         "hgnc_id,symbol,name,status,alias_symbol,alias_name,prev_symbol,prev_name,entrez_id\n"
-        'HGNC:1,ZAP1,zap kinase,Approved,"ZP|Z-1",,,,11\nHGNC:2,OLD,gone,Entry Withdrawn,,,,,\nHGNC:3,NEW,,Approved\n'
+        'HGNC:1,ZAP1,zap kinase,Approved,"ZP|Z-1",,,,11.0\nHGNC:2,OLD,gone,Entry Withdrawn,,,,,\nHGNC:3,NEW,,Approved\n'
     )
     assert read(content.replace(",", "\t"), "gene_id", "tax_id", "source_id") == [
         *((name, 11, 9606, "HGNC:1") for name in ("ZAP1", "zap kinase", "ZP", "Z-1")),
@@ -125,7 +125,7 @@ def test_a_users_table(read, content, options):
 @pytest.mark.parametrize("header", ["", "name\n", "Gene symbol\n", "# my list\n"])
 @pytest.mark.parametrize("name", ["zap, long", '"zap, long"'])
 def test_a_name_a_line(read, left_out, header, name):
-    assert read(f"{header}TNF-α\n\n{name}\n9-Sep\n p53 \n") == [("TNF-α",), ("zap, long",), ("p53",)]
+    assert read(f"{header}TNF-α\n\n{name}\n9-Sep\n7157\n p53 \n") == [("TNF-α",), ("zap, long",), ("p53",)]
     assert left_out["turned into a date by a spreadsheet"] == 1
 
 
