@@ -1,4 +1,4 @@
-"""Streaming rows into one file for other tools: CSV, TSV, JSON Lines or Parquet."""
+"""Streaming rows into one file for other tools: CSV, TSV, JSON Lines, JSON or Parquet."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -74,8 +74,20 @@ def _cells(column: pa.Array, separator: str) -> pa.Array:
 
 def _write_json_lines(file: BinaryIO, schema: pa.Schema, batches: Batches) -> None:
     for batch in batches:
-        members = [_join([f"{json.dumps(name)}: ", _json(batch[place])]) for place, name in enumerate(schema.names)]
-        _write_lines(file, _join(["{", _join(members, ", "), "}"]))
+        _write_lines(file, _objects(batch))
+
+
+def _write_json_array(file: BinaryIO, schema: pa.Schema, batches: Batches) -> None:
+    lead = b"["
+    for batch in filter(len, batches):
+        file.writelines([lead, _concatenated(_objects(batch), ",\n")])
+        lead = b",\n"
+    file.write(b"[]\n" if lead == b"[" else b"]\n")
+
+
+def _objects(batch: pa.RecordBatch) -> pa.Array:
+    members = [_join([f"{json.dumps(name)}: ", _json(batch[place])]) for place, name in enumerate(batch.schema.names)]
+    return _join(["{", _join(members, ", "), "}"])
 
 
 def _json(column: pa.Array) -> pa.Array:
@@ -121,8 +133,11 @@ def _join(parts: list[pa.Array | str], separator: str = "") -> pa.Array:
 
 def _write_lines(file: BinaryIO, lines: pa.Array) -> None:
     if len(lines):
-        file.write(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_buffer())
-        file.write(b"\n")
+        file.writelines([_concatenated(lines, "\n"), b"\n"])
+
+
+def _concatenated(lines: pa.Array, separator: str) -> pa.Buffer:
+    return pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), separator)[0].as_buffer()
 
 
 # Each takes an open file, so they also serve for standard output.
@@ -130,5 +145,6 @@ WRITERS: dict[str, Writer] = {
     "csv": partial(_write_delimited, ","),
     "tsv": partial(_write_delimited, "\t"),
     "jsonl": _write_json_lines,
+    "json": _write_json_array,
     "parquet": _write_parquet,
 }

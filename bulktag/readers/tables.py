@@ -79,14 +79,21 @@ def guess_separator(lines: Sequence[str]) -> str | None:
     return best if counts[best] > len(filled) / 2 else None
 
 
-def read_table(path: Path, layout: Layout, columns: Sequence[str]) -> Iterator[Rows]:
-    """The cells of `columns`, exactly as typed. A row that ends early has empty cells; a repeated header is skipped."""
+def read_table(
+    path: Path, layout: Layout, columns: Sequence[str], skip: Callable[[str], bool] | None = None
+) -> Iterator[Rows]:
+    """The cells of `columns`, exactly as typed. A row that ends early has empty cells; a repeated header is skipped.
+
+    Blocks of lines that `skip` accepts are neither parsed nor numbered.
+    """
     places = [_place(path, layout, column) for column in columns]
     with open_text(path) as file:
         for _ in range(layout.skipped_lines):
             file.readline()
         count = 0
         while block := read_block(file, path):
+            if skip and skip(block):
+                continue
             rows = _split_rows(block, layout.separator, file, path, count)
             numbers = np.arange(count + 1, count + 1 + len(rows))
             count += len(rows)

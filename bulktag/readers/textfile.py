@@ -14,7 +14,7 @@ from isal import igzip, igzip_lib
 from bulktag.core.errors import InputError
 
 MAX_LINE = 1 << 24
-_BLOCK = 1 << 20
+_BLOCK = 1 << 22
 _BAD_GZIP: tuple[Any, ...] = (EOFError, igzip.BadGzipFile, igzip_lib.IsalError)
 
 
@@ -39,7 +39,7 @@ def open_text(path: Path) -> Iterator[TextIO]:
 
 
 def read_block(file: TextIO, path: Path) -> str:
-    """The next megabyte or so, in whole lines; empty at the end of the file."""
+    """The next few megabytes, in whole lines; empty at the end of the file."""
     block, rest = file.read(_BLOCK), file.readline(MAX_LINE)
     if len(rest) == MAX_LINE:
         raise InputError(f"{path}: a line is longer than {MAX_LINE:,} characters. Break it up.")

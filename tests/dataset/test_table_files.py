@@ -30,6 +30,7 @@ def test_text_reads_back_from_every_format(tmp_path_factory, texts):
     assert read_csv(write(folder / "t.TSV", text=texts), "\t")[1:] == [[text] for text in texts]
     lines = write(folder / "t.jsonl", text=texts).read_text(encoding="utf-8").splitlines()
     assert [json.loads(line)["text"] for line in lines] == texts
+    assert json.loads(write(folder / "t.json", text=texts).read_bytes()) == [{"text": text} for text in texts]
     assert pq.read_table(write(folder / "t.parquet", text=texts))["text"].to_pylist() == texts
 
 
@@ -74,5 +75,5 @@ def test_a_failure_leaves_the_former_file(tmp_path):
 
 
 def test_an_unknown_extension_is_refused(tmp_path):
-    with pytest.raises(RefusedError, match=r"\.csv, \.tsv, \.jsonl, \.parquet"):
+    with pytest.raises(RefusedError, match=r"\.csv, \.tsv, \.jsonl, \.json, \.parquet"):
         write(tmp_path / "t.xls", text=["a"])

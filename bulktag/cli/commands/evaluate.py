@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from bulktag.cli import options
 from bulktag.cli.output import JsonOption, print_json, print_table, printable
 from bulktag.core.errors import RefusedError
 from bulktag.taggers.catalog import HUMAN
@@ -21,34 +22,36 @@ def register(app: typer.Typer) -> None:
 
 def evaluate(
     corpus: Annotated[Path, typer.Argument(help="A GENETAG or BioCreative II folder, or a PubTator or CoNLL file.")],
-    model: Annotated[str | None, typer.Option(help="A bundled model's name, or a model file.")] = None,
-    lexicon: Annotated[Path | None, typer.Option(help="A lexicon to add to the bundled one.")] = None,
-    species: Annotated[int, typer.Option(min=1, help="The taxon to assume where a text names none.")] = HUMAN,
+    model: options.Model = None,
+    lexicon: options.Lexicon = None,
+    species: options.Species = None,
     predictions: Annotated[Path | None, typer.Option(help="Score these mentions, in the corpus's format.")] = None,
     errors: Annotated[bool, typer.Option("--errors", help="List the mistakes, each in its sentence.")] = False,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Score a model, or another tool's output, on an annotated corpus."""
     from bulktag.training.corpora import read_corpus, read_predictions
     from bulktag.training.scoring import mistakes, score
 
-    if predictions and (model or lexicon or species != HUMAN):
+    if predictions and (model or lexicon or species):
         raise RefusedError("--predictions scores a file, and --model, --lexicon and --species a tagger. Give one kind.")
     documents = read_corpus(corpus)
     report: dict[str, Any] = {"documents": len(documents)}
     if predictions:
         predicted = read_predictions(predictions, corpus, documents)
     else:
+        from bulktag.run.options import Options
         from bulktag.taggers.tagger import Tagger
         from bulktag.training.evaluation import check_overlap, predict
 
-        tagger = Tagger(model, lexicon, species)
+        Options(species=species)  # refuses a number out of range
+        tagger = Tagger(model, lexicon, species or HUMAN)
         report["seen_in_training"] = check_overlap(tagger, documents)
         predicted = predict(tagger, documents)
 
     scores = score(documents, predicted)
     listed = [_describe(mistake) for mistake in mistakes(documents, predicted)] if errors else []
-    if json:
+    if as_json:
         print_json(_figures(scores) | report | ({"errors": listed} if errors else {}))
     else:
         _print_mistakes(listed)

@@ -1,7 +1,8 @@
 """The gene databases that come as tables, each known by its header."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -88,7 +89,9 @@ _FORMATS = [
 ]
 
 
-def read_database(path: Path, lines: list[str], left_out: Counter[str]) -> Iterator[pa.RecordBatch] | None:
+def read_database(
+    path: Path, lines: list[str], left_out: Counter[str], species: Collection[int]
+) -> Iterator[pa.RecordBatch] | None:
     """The names of a file that starts with `lines`; None if it is no known database."""
     if lines and lines[0].startswith(_OLD_GENE_INFO):
         layout: Layout | None = Layout("\t", tuple(map(heading, lines[0].partition("(")[0].split()[1:])), 1)
@@ -97,4 +100,17 @@ def read_database(path: Path, lines: list[str], left_out: Counter[str]) -> Itera
     if layout is None:
         return None
     found = next(known for known in _FORMATS if known.heads(layout))
-    return (found.convert(path, rows.columns, left_out) for rows in read_table(path, layout, found.columns.split()))
+    can_skip = species and found.convert is _gene_info and (layout.headings[0], layout.separator) == ("tax_id", "\t")
+    skip = partial(_has_none_of, species, left_out) if can_skip else None
+    return (
+        found.convert(path, rows.columns, left_out) for rows in read_table(path, layout, found.columns.split(), skip)
+    )
+
+
+def _has_none_of(species: Collection[int], left_out: Counter[str], block: str) -> bool:
+    """NCBI's whole gene_info is sorted by species, so nearly all of its blocks need no parsing."""
+    wanted = any(block.startswith(f"{tax_id}\t") or f"\n{tax_id}\t" in block for tax_id in species)
+    if wanted or not (block[0].isdigit() and block.endswith("\n")):
+        return False
+    left_out["gene of another species"] += block.count("\n")
+    return True

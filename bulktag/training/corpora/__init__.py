@@ -30,6 +30,6 @@ def _read_file(path: Path) -> list[Document]:
     if sum(map(is_token_line, lines)) > len(lines) / 2:
         return read_conll(path)
     raise InputError(
-        f"{path}: not a PubTator or CoNLL file: it has neither ID|t|title lines nor a token and its label on each line, "
-        "parted by white space. For GENETAG or BioCreative II, give the corpus's folder."
+        f"{path}: not a PubTator or CoNLL file: it has neither ID|t|title lines nor a token and its label on each "
+        "line, parted by white space. For GENETAG or BioCreative II, give the corpus's folder."
     )

@@ -6,6 +6,7 @@ import pytest
 from bulktag.core.errors import InputError
 from bulktag.lexicon.names import NAME_SCHEMA, Kind
 from bulktag.lexicon.sources import TableOptions, read_names
+from bulktag.readers import textfile
 
 COLUMNS = (
     "tax_id GeneID Symbol LocusTag Synonyms dbXrefs chromosome map_location description type_of_gene "
@@ -73,6 +74,15 @@ def test_gene_info(read, left_out, header):
         ("Dmel_CG1", Kind.ALIAS, 14, 7227),
     ]
     assert left_out == {"NEWENTRY placeholder": 1, "biological region": 1}
+
+
+def test_blocks_of_other_species_are_skipped_unparsed(tmp_path, monkeypatch, left_out):
+    monkeypatch.setattr(textfile, "_BLOCK", 1)
+    path = tmp_path / "gene_info"
+    path.write_text(f"#Format: {COLUMNS}\n{GENES}")
+    batches = read_names(path, left_out=left_out, species=[7227])
+    assert [name for batch in batches for name in batch["name"].to_pylist()] == ["nan", "Dmel_CG1"]
+    assert left_out == {"gene of another species": 3}
 
 
 def test_hgnc(read, left_out):

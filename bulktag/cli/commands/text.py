@@ -1,0 +1,124 @@
+"""`bulktag text`: tag an argument, standard input or a file of texts."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, cast
+
+import typer
+
+from bulktag.cli import options
+from bulktag.cli.output import JsonOption, print_table, printable
+from bulktag.core.errors import InputError, RefusedError
+from bulktag.taggers.catalog import HUMAN
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from bulktag.dataset.table_files import Batches
+    from bulktag.taggers.mentions import Mention
+
+_SHOWN = ("start_char", "end_char", "text", "score", "gene_id", "symbol", "tax_id", "family", "source_id")
+
+
+def register(app: typer.Typer) -> None:
+    app.command("text")(tag_text)
+
+
+def tag_text(
+    text: Annotated[str | None, typer.Argument(help="The text. Without it or --file, standard input.")] = None,
+    file: Annotated[
+        Path | None, typer.Option(metavar="F", help="A text on each line, or CSV, TSV, JSON Lines or Parquet.")
+    ] = None,
+    column: Annotated[str | None, typer.Option(metavar="NAME", help="The column of texts. Default: text.")] = None,
+    id_column: Annotated[
+        str | None, typer.Option("--id", metavar="NAME", help="The column of IDs. Default: id, if there is one.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write .csv, .tsv, .jsonl, .json or .parquet.")
+    ] = None,
+    model: options.Model = None,
+    lexicon: options.Lexicon = None,
+    species: options.Species = None,
+    workers: options.Workers = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Tag any text: an argument, standard input or a file."""
+    from bulktag.dataset.table_files import writer_for
+    from bulktag.readers.texts import read_texts
+    from bulktag.run.options import Options
+    from bulktag.run.texts import tag_texts
+    from bulktag.taggers.tagger import Tagger
+
+    Options(workers=workers, species=species)  # refuses numbers out of range
+    if file and text is not None:
+        raise RefusedError("Give a text or --file, not both.")
+    if not file and (column or id_column):
+        raise RefusedError("--column and --id choose from a table. Give it with --file.")
+    if output:
+        writer_for(output)
+        if file and file.exists() and output.exists() and output.samefile(file):
+            raise RefusedError(f"{output}: this is the input. Give -o another name.")
+    if file:
+        texts = read_texts(file, column, id_column)
+        _write(*tag_texts(texts, (model, lexicon, species or HUMAN), workers), output, as_json)
+        return
+    text = _standard_input() if text is None or text == "-" else text
+    tagger = Tagger(model, lexicon, species or HUMAN)
+    if output or as_json:
+        table = tagger.tag_batch([text]).drop_columns("index")
+        _write(table.schema, table.to_batches(), output, as_json)
+    else:
+        _show(text, tagger.tag(text))
+
+
+def _standard_input() -> str:
+    from bulktag.readers.textfile import as_text
+    from bulktag.taggers.tagger import MAX_TEXT_BYTES
+
+    if sys.stdin is None or sys.stdin.isatty():
+        raise RefusedError('Give a text, as in: bulktag text "Mdm2 binds p53." Or pipe one in, or use --file.')
+    try:
+        text = as_text(sys.stdin.buffer).read(MAX_TEXT_BYTES + 1)
+    except UnicodeError:
+        raise InputError("Standard input is not UTF-8 or UTF-16 text. Unpack or convert it first.") from None
+    if len(text) > MAX_TEXT_BYTES:
+        raise InputError(f"Standard input is one text, of at most {MAX_TEXT_BYTES:,} bytes. For many, use --file.")
+    return text
+
+
+def _show(text: str, mentions: "list[Mention]") -> None:
+    if sys.stdout.isatty():
+        print(_highlighted(text, mentions).rstrip(), end="\n\n")
+    print_table(_SHOWN, ([getattr(mention, field) for field in _SHOWN] for mention in mentions))
+
+
+def _highlighted(text: str, mentions: "list[Mention]") -> str:
+    # NO_COLOR forbids colour only, so bold and underlining stay.
+    colour = None if os.environ.get("NO_COLOR") else "green"
+    pieces, done = [], 0
+    for start, end in sorted({(mention.start_char, mention.end_char) for mention in mentions}):
+        name = typer.style(printable(text[max(start, done) : end]), colour, bold=True, underline=True)
+        pieces += [printable(text[done:start].replace("\r\n", "\n")), name]
+        done = max(done, end)
+    return "".join([*pieces, printable(text[done:].replace("\r\n", "\n"))])
+
+
+class _Terminal:
+    """Standard output for a table writer, which writes whole lines."""
+
+    def write(self, data: Any) -> None:
+        sys.stdout.write(printable(bytes(data).decode()))
+
+    def writelines(self, pieces: list[Any]) -> None:
+        for piece in pieces:
+            self.write(piece)
+
+
+def _write(schema: "pa.Schema", batches: "Batches", output: Path | None, as_json: bool) -> None:
+    from bulktag.dataset.table_files import WRITERS, write_table
+
+    if output:
+        write_table(output, schema, batches)
+    else:
+        WRITERS["json" if as_json else "tsv"](cast(BinaryIO, _Terminal()), schema, batches)
