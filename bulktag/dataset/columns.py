@@ -1,0 +1,40 @@
+"""Numbers between Arrow and NumPy. Arrow's own conversions import pandas, which takes half a second."""
+
+import numpy as np
+import pyarrow as pa
+
+from bulktag.core.arrays import Array
+
+
+def to_numbers(column: pa.Array | pa.ChunkedArray) -> Array:
+    """View a column of integers or booleans that has no nulls."""
+    if pa.types.is_boolean(column.type):
+        return to_numbers(column.cast(pa.int8())).view(np.bool_)
+    dtype = np.dtype(f"i{column.type.byte_width}")
+    if not len(column):
+        return np.empty(0, dtype)
+    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * dtype.itemsize)
+
+
+def to_column(numbers: Array) -> pa.Array:
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(numbers))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
+
+
+def take(rows: pa.Table, indices: Array) -> pa.Table:
+    """The rows at `indices`; not copied if they lie in order, as most of a baseline does."""
+    if not len(indices) or (np.diff(indices) == 1).all():
+        return rows.slice(indices[0] if len(indices) else 0, len(indices))
+    return rows.take(to_column(indices))
+
+
+def between(rows: pa.Table, pmids: range) -> pa.Table:
+    """Those of `rows`, which are sorted by PMID, that lie in `pmids`."""
+    first, last = np.searchsorted(to_numbers(rows["pmid"]), [pmids.start, pmids.stop])
+    return rows.slice(first, last - first)
+
+
+def concat(tables: list[pa.Table], schema: pa.Schema) -> pa.Table:
+    filled = [table for table in tables if table.num_rows]
+    return pa.concat_tables(filled) if filled else pa.Table.from_batches([], schema)

@@ -1,0 +1,59 @@
+"""Options from a TOML file, such as `conf/run.toml`."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from bulktag.core.errors import RefusedError
+from bulktag.taggers.catalog import BUNDLED_MODELS
+
+_KINDS: dict[str, Any] = {
+    "inputs": list[Path] | Path,
+    "output": Path,
+    "workers": int,
+    "model": str,
+    "lexicon": Path,
+    "species": int,
+    "keep_text": bool,
+    "scheduler": str,
+    "from": str,
+    "mirror": Path,
+    "follow_baseline": bool,
+}
+
+
+def with_config(file: Path | None, **given: Any) -> dict[str, Any]:
+    """The options named in `given` that have a value, there or else in `file`."""
+    configured = _read(file) if file else {}
+    chosen = {name: configured.get(name) if value is None else value for name, value in given.items()}
+    return {name: value for name, value in chosen.items() if value is not None}
+
+
+def _read(file: Path) -> dict[str, Any]:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        written = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise RefusedError(f"{file}: {error.strerror}. Give a TOML file of options.") from None
+    except (ValueError, RecursionError) as error:
+        raise RefusedError(f"{file}: not TOML in UTF-8 ({error}). Correct it.") from None
+    options = {}
+    for key, value in written.items():
+        name = key.lower().replace("-", "_")
+        if name not in _KINDS:
+            raise RefusedError(f"{file}: unknown option {key!r}. The options are: {', '.join(_KINDS)}.")
+        try:
+            options[name] = _beside(file, TypeAdapter(_KINDS[name]).validate_python(value))
+        except ValidationError as error:
+            raise RefusedError(f"{file}: {key} = {value!r}. {error.errors()[0]['msg']}.") from None
+    if "model" in options and options["model"].lower() not in BUNDLED_MODELS:
+        options["model"] = _beside(file, Path(options["model"]))
+    return options
+
+
+def _beside(file: Path, value: Any) -> Any:
+    """Paths start from the file's folder, since cron starts anywhere."""
+    if isinstance(value, list):
+        return [_beside(file, item) for item in value]
+    return file.parent / value.expanduser() if isinstance(value, Path) else value

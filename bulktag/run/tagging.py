@@ -1,0 +1,97 @@
+"""Tagging files into a dataset."""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bulktag.core.errors import BulktagError
+from bulktag.dataset import layout, state
+from bulktag.dataset.manifest import Manifest, read_manifest
+from bulktag.dataset.status import find_problems
+from bulktag.dataset.writing import sole_writer, tidy
+from bulktag.run.inputs import Source, find_sources
+from bulktag.run.known import has_stamp
+from bulktag.run.options import Options, refuse_other_settings
+from bulktag.run.plan import Plan, make_plan
+from bulktag.run.summary import Reporter, Summary
+
+if TYPE_CHECKING:
+    from bulktag.run.downloads import Downloads
+
+PathArgument = str | PathLike[str]
+
+
+def tag_files(
+    inputs: PathArgument | Iterable[PathArgument],
+    output: PathArgument,
+    *,
+    workers: int | None = None,
+    model: PathArgument | None = None,
+    lexicon: PathArgument | None = None,
+    species: int | None = None,
+    keep_text: bool | None = None,
+    rebuild: bool = False,
+    drop_missing: bool = False,
+    scheduler: str | None = None,
+    progress: Reporter | None = None,
+) -> Summary:
+    """Tag PubMed files, or folders of them, into the dataset `output`, doing only what is new.
+
+    An option left at None is as the dataset has it or, for a new dataset, the default. A file that fails is logged and
+    listed in the summary's `failed`, and the others go on. Any other expected failure raises `BulktagError`.
+    """
+    options = Options(workers, model, lexicon, species, keep_text, rebuild, drop_missing, scheduler)
+    sources = find_sources([inputs] if isinstance(inputs, str | PathLike) else inputs)
+    root = Path(output).expanduser().absolute()
+    with sole_writer(root):
+        return update(root, read_manifest(root), sources, options, progress)
+
+
+def update(
+    root: Path,
+    held: Manifest | None,
+    sources: list[Source],
+    options: Options,
+    report: Reporter | None,
+    downloads: "Downloads | None" = None,
+) -> Summary:
+    """Bring the dataset, whose lock the caller holds, up to date with `sources`."""
+    started = time.perf_counter()
+    plan = make_plan(root, held, sources, options)
+    if held and not options.rebuild and (held.inputs or any((root / layout.UPDATE).glob("*.receipt"))):
+        refuse_other_settings(root, held, options)
+    summary = Summary(skipped=len(plan.skipped))
+    changed = held is not None and _note_changes(held, plan)
+    try:
+        if held and not plan.todo:
+            manifest = held
+            if changed:
+                state.save(root / layout.MANIFEST, held)
+        else:
+            from bulktag.run.build import Build  # a run with nothing to do imports neither Arrow nor numba
+
+            manifest = Build(root, held, plan, options, summary).run(report or (lambda _: None), downloads)
+    finally:
+        with suppress(OSError, BulktagError):
+            tidy(root)
+
+    given = {*plan.todo.values(), *(entry.rank for entry in plan.skipped.values())}
+    summary.documents, summary.mentions = manifest.rows(layout.DOCUMENTS), manifest.rows(layout.MENTIONS)
+    summary.from_other_inputs = sum(entry.documents for entry in manifest.inputs if entry.rank not in given)
+    summary.problems = find_problems(root, manifest)
+    summary.seconds = round(time.perf_counter() - started, 2)
+    return summary
+
+
+def _note_changes(manifest: Manifest, plan: Plan) -> bool:
+    """Follow known files that have moved or been touched, so that next time they are skipped unread."""
+    changed = manifest.waiting != plan.absent
+    manifest.waiting = list(plan.absent)
+    for source, entry in plan.skipped.items():
+        if source.mtime_ns is not None and not (has_stamp(source, entry) and source.path == entry.path):
+            entry.path, entry.size, entry.mtime_ns = source.path, source.size, source.mtime_ns
+            changed = True
+    return changed

@@ -1,0 +1,58 @@
+"""Choosing who does the work: this process, a pool or a cluster. A small job starts no more than it needs."""
+
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Self
+
+from bulktag.dataset.merge import MergeTask
+from bulktag.run import mapping
+from bulktag.run.cluster import Cluster
+from bulktag.run.machine import default_workers
+from bulktag.run.mapping import Recipe
+from bulktag.run.pool import InProcess, Pool
+
+# Starting a pool pays once there is this much to merge; each range costs `_RANGE_BYTES` just to touch.
+_POOL_BYTES = 200 << 20
+_RANGE_BYTES = 2 << 20
+_DOWNLOADS_AHEAD = 2
+
+
+class Workforce:
+    def __init__(self, workers: int | None, scheduler: str | None, root: Path) -> None:
+        self._cluster = Cluster(scheduler, root) if scheduler else None
+        self._others: Executor | None = self._cluster
+        self._workers = workers or (self._cluster and self._cluster.threads) or default_workers()
+        self.local_cores = 1 if self._cluster else self._workers
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        if self._others:
+            self._others.shutdown()
+
+    def for_tagging(self, tasks: int, recipe: Recipe) -> Executor:
+        if not self._others and min(tasks, self._workers) > 1:
+            _compile_once(recipe)
+            self._others = Pool(self._workers)
+        return self._others or InProcess()
+
+    def for_merging(self, tasks: list[MergeTask]) -> Executor:
+        worth_it = sum(task.nbytes + _RANGE_BYTES for task in tasks) > _POOL_BYTES
+        if not self._others and min(len(tasks), self._workers) > 1 and worth_it:
+            self._others = Pool(self._workers)
+        return self._others or InProcess()
+
+    def in_flight(self, tasks: int, downloading: bool) -> int:
+        """How many map tasks to hand out at a time. Each download takes room on disk until it is tagged."""
+        if downloading:
+            return self._workers + _DOWNLOADS_AHEAD
+        if self._cluster:
+            return tasks  # more workers may join at any time
+        return 2 * self._workers if self._others else 1
+
+
+def _compile_once(recipe: Recipe) -> None:
+    from bulktag.core.kernels import once_per_install
+
+    once_per_install(f"tag-{recipe.digest}", lambda: mapping.warm_up(recipe))
