@@ -1,5 +1,7 @@
 """Array types, and Arrow strings seen as the arrays that kernels take."""
 
+from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,13 +29,30 @@ def from_arrow(strings: pa.Array) -> Strings:
     return Strings(data, offsets - offsets[0])
 
 
-def from_list(strings: list[str]) -> Strings:
-    encoded = [string.encode() for string in strings]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+def from_list(strings: Iterable[str], errors: str = "replace") -> Strings:
+    """By default a lone surrogate, which UTF-8 cannot hold, becomes `?`, so that offsets stay right."""
+    encoded = [string.encode(errors=errors) for string in strings]
+    offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int64)
     return Strings(np.frombuffer(bytearray().join(encoded), np.uint8), offsets)
 
 
-def to_arrow(strings: Strings) -> pa.Array:
-    """View as an Arrow `large_string` array, without copying."""
-    buffers = [None, pa.py_buffer(strings.offsets), pa.py_buffer(strings.data)]
-    return pa.Array.from_buffers(pa.large_string(), len(strings.offsets) - 1, buffers)
+def to_arrow(strings: Strings, valid: Array | None = None) -> pa.Array:
+    """As an Arrow `string` array, null where not `valid`. It shares `strings.data`."""
+    buffers = [_validity(valid), pa.py_buffer(strings.offsets.astype(np.int32)), pa.py_buffer(strings.data)]
+    return pa.Array.from_buffers(pa.string(), len(strings.offsets) - 1, buffers)
+
+
+def numbers_to_arrow(numbers: Array, valid: Array | None = None) -> pa.Array:
+    """Unlike `pa.array`, this does not import pandas, which takes longer than tagging a thousand records."""
+    return pa.Array.from_buffers(
+        pa.from_numpy_dtype(numbers.dtype), len(numbers), [_validity(valid), pa.py_buffer(numbers)]
+    )
+
+
+def numbers_from_arrow(numbers: pa.Array, dtype: npt.DTypeLike) -> Array:
+    """Copy an Arrow array without nulls, likewise."""
+    return np.from_dlpack(numbers).astype(dtype)
+
+
+def _validity(valid: Array | None) -> pa.Buffer | None:
+    return None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))

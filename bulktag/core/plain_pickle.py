@@ -10,7 +10,7 @@ import mmap
 import pickle
 import struct
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from isal.isal_zlib import crc32
@@ -18,6 +18,9 @@ from isal.isal_zlib import crc32
 from bulktag.core.arrays import Array
 from bulktag.core.errors import RefusedError
 from bulktag.core.files import atomic_write
+from bulktag.core.plain_data import from_plain, to_plain
+
+Content = TypeVar("Content")
 
 _MAGIC = b"bulktag\0"
 _HEADER = struct.Struct("<8s8sIIQ")  # magic, kind, format version, CRC-32 of all that follows, size of the pickle
@@ -63,10 +66,10 @@ class _Unpickler(pickle.Unpickler):
         return array
 
 
-def save(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
+def save(path: Path, kind: str, version: int, content: object) -> None:
     pickled = io.BytesIO()
     pickler = _Pickler(pickled)
-    pickler.dump(content)
+    pickler.dump(to_plain(content))
     pieces: list[Any] = [pickled.getvalue(), bytes(_padding(_HEADER.size + pickled.tell()))]
     for array in pickler.arrays:
         pieces += [array.data, bytes(_padding(array.nbytes))]
@@ -78,7 +81,7 @@ def save(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
         file.writelines(pieces)
 
 
-def load(path: Path, kind: str, version: int) -> dict[str, Any]:
+def load(path: Path, kind: str, version: int, content: type[Content]) -> Content:
     """Open a file of this `kind` ("model" or "lexicon") in format `version`, or refuse it."""
     try:
         with path.open("rb") as file:
@@ -90,7 +93,8 @@ def load(path: Path, kind: str, version: int) -> dict[str, Any]:
         raise RefusedError(f"{path}: this {kind} is damaged or cut short. Copy or build it again.")
     end = _HEADER.size + size
     try:
-        return dict(_Unpickler(mapped[_HEADER.size : end], mapped[end + _padding(end) :]).load())
+        plain = _Unpickler(mapped[_HEADER.size : end], mapped[end + _padding(end) :]).load()
+        return cast(Content, from_plain(content, plain))
     except Exception as error:  # a forged pickle can raise anything
         raise RefusedError(f"{path}: not a bulktag {kind}: {error}. Use a file that bulktag wrote.") from None
 

@@ -1,0 +1,38 @@
+"""A batch of texts cut into tokens and sentences: what every model reads."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bulktag.core.arrays import Array, Strings
+from bulktag.text.abbreviations import Definitions, find_definitions
+from bulktag.text.sentences import split_sentences
+from bulktag.text.tokens import Tokens, tokenize
+from bulktag.text.vocabulary import Vocabulary
+
+
+class Batch(NamedTuple):
+    texts: Strings
+    title_ends: Array  # the byte where each text's title ends; where the text starts, if it has none
+    tokens: Tokens
+    sentences: Array  # the first token of each sentence, then the number of tokens
+    text_sentences: Array  # the first sentence of each text, then the number of sentences
+    definitions: Definitions
+    pretokenized: bool  # each text is one sentence, whose words are what its spaces separate
+
+
+class Spans(NamedTuple):
+    """Runs of tokens, in order and apart."""
+
+    first: Array
+    stop: Array
+    score: Array
+
+
+def cut(texts: Strings, vocabulary: Vocabulary, title_sizes: Array | None = None, pretokenized: bool = False) -> Batch:
+    """Cut `texts`, which open with titles of `title_sizes` bytes. Call it within `vocabulary.with_room`."""
+    tokens = tokenize(texts, vocabulary)
+    title_ends = texts.offsets[:-1] if title_sizes is None else np.add(texts.offsets[:-1], title_sizes)
+    sentences = split_sentences(texts.data, vocabulary.types.facts, tokens, title_ends, not pretokenized)
+    definitions = find_definitions(vocabulary.types, tokens, sentences[0])
+    return Batch(texts, title_ends, tokens, *sentences, definitions, pretokenized)

@@ -1,0 +1,138 @@
+"""Word types. Each distinct plain spelling gets an id, so that what depends on a word alone is worked out once."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from bulktag.core.arrays import Array, Strings
+from bulktag.core.hashing import HASH_START, Hash, hash_byte, mix
+from bulktag.core.kernels import inline, kernel
+from bulktag.text.characters import LONGEST_CHARACTER, to_lower
+from bulktag.text.keys import fold
+
+Result = TypeVar("Result")
+
+MAX_SPELLING = 100  # bytes of a word that models see
+EDGE = 0  # the type of the empty spelling, which stands for what lies beyond a sentence
+FULL = -1
+_CAPACITY = 1 << 18
+_BYTES_PER_TYPE = 16
+
+TYPE = np.dtype(
+    [
+        ("hash", np.uint64),
+        ("lower_hash", np.uint64),
+        ("key", np.uint64),
+        ("key_factor", np.uint64),
+        ("start", np.int32),
+        ("length", np.uint8),
+        ("key_length", np.uint8),
+        ("shape", np.uint8),
+    ],
+    align=True,
+)
+
+
+class Types(NamedTuple):
+    """What kernels see of a vocabulary."""
+
+    facts: Array  # a TYPE for each id
+    spellings: Array
+    slots: Array  # open addressing: a hash, and its id plus one
+    used: Array  # the number of types, and of bytes in `spellings`
+
+
+class VocabularyFullError(Exception):
+    """Raised by work that met a full vocabulary; `Vocabulary.with_room` handles it."""
+
+
+class Vocabulary:
+    """A bounded table of word types, which starts afresh when it fills: PubMed has tens of millions of words."""
+
+    def __init__(self, capacity: int = _CAPACITY) -> None:
+        self._usual_capacity = capacity
+        self._start_afresh(capacity)
+
+    def __len__(self) -> int:
+        return int(self.types.used[0])
+
+    def _start_afresh(self, capacity: int) -> None:
+        spellings = np.empty(capacity * _BYTES_PER_TYPE + 2 * MAX_SPELLING, np.uint8)
+        slots = np.zeros((2 * capacity, 2), np.uint64)
+        self.types = Types(np.zeros(capacity, TYPE), spellings, slots, np.zeros(2, np.int64))
+        _add_edge(self.types)
+
+    def with_room(self, work: Callable[[], Result]) -> Result:
+        """Run `work`, which interns words; if they do not fit, run it again in an empty table, then in larger ones."""
+        capacity = self._usual_capacity
+        while True:
+            try:
+                return work()
+            except VocabularyFullError:
+                self._start_afresh(capacity)
+                capacity *= 4
+
+    def spellings(self, first: int = 0) -> Strings:
+        """The plain spellings of the types from `first` on."""
+        offsets = np.append(self.types.facts["start"][first : len(self)], self.types.used[1])
+        return Strings(self.types.spellings[offsets[0] : offsets[-1]], offsets - offsets[0])
+
+
+class TypeTable:
+    """One layer's row for each word type. `fill(first, rows)` is called for the types that are new to it."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, fill: Callable[[int, Array], None], dtype: Any, shape: tuple[int, ...] = ()
+    ) -> None:
+        self._vocabulary, self._fill = vocabulary, fill
+        self._rows = np.zeros((0, *shape), dtype)
+        self._types: Types | None = None
+        self._filled = 0
+
+    def rows(self) -> Array:
+        types, count = self._vocabulary.types, len(self._vocabulary)
+        if types is not self._types:
+            self._rows = np.zeros((len(types.facts), *self._rows.shape[1:]), self._rows.dtype)
+            self._types, self._filled = types, 0
+        if self._filled < count:
+            self._fill(self._filled, self._rows[self._filled : count])
+            self._filled = count
+        return self._rows
+
+
+@inline
+def look_up(slots: Array, word_hash: Hash) -> tuple[int, Any]:
+    """The id of a word or -1, and the slot where it is or would go."""
+    mask = np.uint64(len(slots) - 1)
+    slot = word_hash & mask
+    while slots[slot, 0] != word_hash and slots[slot, 1]:
+        slot = (slot + np.uint64(1)) & mask
+    return np.int64(slots[slot, 1]) - 1, slot  # type: ignore[return-value]
+
+
+@kernel
+def intern(types: Types, end: int) -> int:
+    """The id of the spelling just written from the end of the used spellings up to `end`, or FULL."""
+    facts, spellings, slots, used = types
+    new, start = used[0], used[1]
+    state = lower_state = HASH_START
+    for at in range(start, end):
+        state = hash_byte(state, spellings[at])
+        lower_state = hash_byte(lower_state, to_lower(spellings[at]))
+    known, slot = look_up(slots, mix(state))
+    if known >= 0:
+        return known
+    if new == len(facts) or end + MAX_SPELLING + LONGEST_CHARACTER > len(spellings):
+        return FULL
+    fact = facts[new]
+    fact.hash, fact.lower_hash, fact.start, fact.length = mix(state), mix(lower_state), start, end - start
+    fact.key, fact.key_factor, fact.key_length, fact.shape = fold(spellings, start, end)
+    slots[slot, 0], slots[slot, 1] = fact.hash, new + 1
+    used[0], used[1] = new + 1, end
+    return int(new)
+
+
+@kernel
+def _add_edge(types: Types) -> None:
+    intern(types, types.used[1])
