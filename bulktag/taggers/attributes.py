@@ -1,0 +1,191 @@
+"""What models know of a word type. Training and tagging both take it from here.
+
+An attribute is spelled as one byte that says which it is, then its value as text: training shows that text to the
+library that learns, and tagging looks its hash up in the model.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bulktag.core.arrays import Array, Strings
+from bulktag.core.hashing import HashIndex, find, mix
+from bulktag.core.kernels import inline, kernel
+from bulktag.lexicon import lexicon
+from bulktag.lexicon.gazetteer import value_of
+from bulktag.lexicon.lexicon import ENGLISH, PROPER_NOUN, STYLE_SHIFT, USES_SHIFT, Names
+from bulktag.text.characters import is_digit, is_lower, is_upper, to_lower
+from bulktag.text.keys import fold, style_of
+from bulktag.text.tokens import HYPHEN
+from bulktag.text.vocabulary import Types
+
+_AFFIXES = [f"{side}{size}" for side in ("prefix", "suffix") for size in (1, 2, 3, 4)]
+GRAMS = ["gram2", "gram3", "gram4"]  # these have several values, and every other attribute has one
+CLASSES = ["class0", "class1", "class2", "class3", "class4", "class5", "class6", "class7"]
+ATTRIBUTES = [
+    *["word", "lower", "folded", "shape", "brief", "length", "english", "uses", "name", "stem", "core", "head", "tail"],
+    *_AFFIXES,
+    *GRAMS,
+    *CLASSES,
+]
+_WORD, _LOWER, _FOLDED, _SHAPE, _BRIEF, _LENGTH, _ENGLISH, _USES, _NAME, _STEM, _CORE, _HEAD, _TAIL = range(13)
+_PREFIX, _SUFFIX, _GRAM, _CLASS = map(ATTRIBUTES.index, ("prefix1", "suffix1", "gram2", "class0"))
+
+# The letter for a key is that of the first of these traits that it has.
+_NAME_KINDS = [
+    ("X", lexicon.STOPPED),
+    ("S", lexicon.HUMAN_SYMBOL),
+    ("F", lexicon.FAMILY),
+    ("N", lexicon.HUMAN_FULL_NAME),
+    ("A", lexicon.HUMAN | lexicon.ALIAS),
+    ("D", lexicon.HUMAN),
+    ("R", lexicon.RODENT),
+    ("s", lexicon.SYMBOL),
+    ("a", lexicon.ALIAS),
+    ("d", lexicon.FULL_NAME),
+    ("d", lexicon.DESIGNATION),
+    ("a", lexicon.LISTED),
+    ("-", 0),
+]
+NAME_KINDS = "-XSFNADRsad"
+_KIND_TRAITS = np.array([traits for _, traits in _NAME_KINDS])
+_KIND_NUMBERS = np.array([NAME_KINDS.index(letter) for letter, _ in _NAME_KINDS])
+_KIND_LETTERS = np.frombuffer(NAME_KINDS.encode(), np.uint8)
+_ZERO, _CAPITAL, _SMALL, _OTHER, _SAME_CASE, _PLURAL = b"0Aa*=s"
+_LONGEST = 12
+
+
+class WordClasses(NamedTuple):
+    """What training found out about words, by the hash of their lower case: a column for each of CLASSES in use."""
+
+    words: HashIndex
+    classes: Array
+
+
+def attribute_numbers(attributes: list[str]) -> Array:
+    return np.array([ATTRIBUTES.index(attribute) for attribute in attributes], np.int64)
+
+
+@inline
+def name_kind(traits: int) -> int:
+    """A position in NAME_KINDS."""
+    kind = 0
+    while traits & _KIND_TRAITS[kind] != _KIND_TRAITS[kind]:
+        kind += 1
+    return int(_KIND_NUMBERS[kind])
+
+
+@inline
+def _put_number(number: int, out: Array, at: int) -> int:
+    end = at + 1 + (number > 9) + (number > 99) + (number > 999) + (number > 9999)
+    for place in range(end - 1, at - 1, -1):
+        out[place] = _ZERO + number % 10
+        number //= 10
+    return end
+
+
+@kernel
+def _put_name(keys: HashIndex, traits: Array, word: Array, start: int, end: int, out: Array, at: int) -> int:
+    """The kind of name that a part of `word` is, and whether the lexicon writes it in the same case."""
+    key, _, length, shape = fold(word, start, end)
+    found = value_of(keys, traits, mix(key)) if length else 0
+    out[at], out[at + 1] = _KIND_LETTERS[name_kind(found)], _SAME_CASE
+    return at + 1 + (found >> STYLE_SHIFT & style_of(shape) != 0)
+
+
+@inline
+def _name_part(attribute: int, word: Array, start: int, end: int) -> tuple[int, int]:
+    """The part of a word that `attribute` asks the lexicon about; empty if the word has no such part."""
+    first, stop = start, end
+    if attribute == _STEM:  # Hox of Hox11, CDK of CDKs
+        while first < end and not is_digit(word[first]):
+            first += 1
+        first, stop = start, first - (first == end and end > start and word[end - 1] == _PLURAL)
+    elif attribute == _CORE:  # TERT of hTERT
+        while first < min(end, start + 3) and is_lower(word[first]):
+            first += 1
+        stop = end if first < end and is_upper(word[first]) else first
+    elif attribute == _HEAD:  # p53 of p53-mediated
+        stop = max(_tail_start(word, start, end) - 1, start)
+    whole = first == start and stop == end
+    return first, first if whole and attribute != _NAME else stop
+
+
+@inline
+def _tail_start(word: Array, start: int, end: int) -> int:
+    while end > start and word[end - 1] != HYPHEN:
+        end -= 1
+    return end
+
+
+@inline
+def _put_letters(attribute: int, word: Array, start: int, end: int, out: Array, at: int) -> int:
+    first = at
+    for index in range(start, end):
+        byte = int(word[index])
+        most = 0  # times that a byte may stand in a row, if there is a limit
+        if attribute == _SHAPE or attribute == _BRIEF:
+            byte = _CAPITAL if is_upper(byte) else _SMALL if is_lower(byte) else _ZERO if is_digit(byte) else byte
+            byte, most = _OTHER if byte >= 0x80 else byte, 4 if attribute == _SHAPE else 1
+        elif attribute == _FOLDED and is_digit(byte):
+            byte, most = _ZERO, 1
+        elif attribute != _WORD:
+            byte = to_lower(byte)
+        run = 0
+        while run < most and at - run > first and out[at - run - 1] == byte:
+            run += 1
+        out[at] = byte
+        at += run < most or not most
+    return at
+
+
+@kernel
+def spell_attributes(
+    types: Types, first: int, stop: int, wanted: Array, names: Names, classes: WordClasses
+) -> tuple[Strings, Array]:
+    """The `wanted` attributes of the types from `first` up to `stop`, and where those of each type start."""
+    facts, word = types.facts, types.spellings
+    letters = 0
+    for index in range(first, stop):
+        letters += facts[index].length
+    room = (stop - first) * len(wanted) + (_CLASS - _GRAM) * letters
+    out = np.empty(7 * room + letters * len(wanted), np.uint8)
+    offsets, starts = np.empty(room + 1, np.int64), np.empty(stop - first + 1, np.int64)
+    count = at = 0
+    for index in range(first, stop):
+        fact = facts[index]
+        start, end = int(fact.start), fact.start + fact.length
+        word_facts = value_of(names.words, names.word_facts, mix(fact.key))
+        classed = find(classes.words, fact.lower_hash)
+        starts[index - first] = count
+        for attribute in wanted:
+            gram = attribute - _GRAM + 2 if _GRAM <= attribute < _CLASS else 0
+            for shift in range(end - start - gram + 1 if gram else 1):
+                offsets[count], out[at] = at, attribute
+                count += 1
+                at += 1
+                if attribute >= _CLASS:
+                    at = _put_number(classes.classes[classed, attribute - _CLASS] if classed >= 0 else 0, out, at)
+                elif attribute == _LENGTH:
+                    at = _put_number(min(end - start, _LONGEST), out, at)
+                elif attribute == _ENGLISH:
+                    at = _put_number(1 if word_facts & ENGLISH else 2 if word_facts & PROPER_NOUN else 0, out, at)
+                elif attribute == _USES:
+                    at = _put_number(word_facts >> USES_SHIFT, out, at)
+                elif _NAME <= attribute <= _HEAD:
+                    part_start, part_end = _name_part(attribute, word, start, end)
+                    at = _put_name(names.keys, names.traits, word, part_start, part_end, out, at)
+                else:
+                    part_start, part_end = start, end
+                    if gram:
+                        part_start, part_end = start + shift, start + shift + gram
+                    elif attribute >= _SUFFIX:
+                        part_start = max(start, end - 1 - attribute + _SUFFIX)
+                    elif attribute >= _PREFIX:
+                        part_end = min(end, start + 1 + attribute - _PREFIX)
+                    elif attribute == _TAIL:
+                        part_start = _tail_start(word, start, end)
+                        part_start = end if part_start == start else part_start
+                    at = _put_letters(attribute, word, part_start, part_end, out, at)
+    offsets[count], starts[-1] = at, count
+    return Strings(out[:at], offsets[: count + 1]), starts

@@ -1,0 +1,36 @@
+"""The thesis's two stages: Brill's tags, then naive Bayes."""
+
+from dataclasses import dataclass
+
+from bulktag.lexicon.gazetteer import Gazetteer
+from bulktag.taggers.bayes import BayesTables, classify
+from bulktag.taggers.brill import BrillTables, BrillTagger
+from bulktag.taggers.cleanup import STOP_LIST, to_spans
+from bulktag.taggers.columns import ColumnTables, TypeColumns, places_in_names
+from bulktag.taggers.spans import without_stopped
+from bulktag.text.batch import Batch, Spans
+from bulktag.text.vocabulary import Vocabulary
+from bulktag.text.words import join_words
+
+
+@dataclass(frozen=True)
+class BrillBayesTables:
+    brill: BrillTables
+    columns: ColumnTables
+    bayes: BayesTables
+    cleanup: int  # a bit for each rule
+
+
+class BrillBayes:
+    def __init__(self, tables: BrillBayesTables, gazetteer: Gazetteer, vocabulary: Vocabulary) -> None:
+        self._tables, self._gazetteer, self._vocabulary = tables, gazetteer, vocabulary
+        self._brill = BrillTagger(tables.brill, vocabulary)
+        self._columns = TypeColumns(tables.columns, gazetteer.names, vocabulary)
+
+    def find(self, batch: Batch) -> Spans:
+        words = join_words(batch, self._vocabulary)
+        facts, columns, cleanup = self._vocabulary.types.facts, self._columns.rows(), self._tables.cleanup
+        places = places_in_names(words, self._gazetteer.match(batch))
+        labels, scores = classify(self._tables.bayes, words.type, columns, self._brill.tag(words), places)
+        spans = to_spans(cleanup, facts, columns, batch.tokens, words, labels, scores)
+        return without_stopped(spans, self._gazetteer.names, facts, batch.tokens) if cleanup & STOP_LIST else spans

@@ -1,0 +1,76 @@
+"""What naive Bayes can ask about a word, as columns of small numbers. Zero is what lies beyond the sentence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bulktag.core.arrays import Array, Strings, to_arrow
+from bulktag.core.hashing import HashIndex, find_all, hash_strings
+from bulktag.core.kernels import kernel
+from bulktag.lexicon.gazetteer import Matches
+from bulktag.lexicon.lexicon import Names
+from bulktag.taggers.attributes import WordClasses, attribute_numbers, spell_attributes
+from bulktag.taggers.patterns import matching
+from bulktag.text.vocabulary import EDGE, TypeTable, Vocabulary
+from bulktag.text.words import Words
+
+UNSEEN = 1  # the number of a value that training never met
+BOOLEANS = ["<edge>", "0", "1"]
+PLACES = ["<edge>", "none", "part", "whole", "first", "later"]  # of a word in a name of the lexicon
+_NONE, _PART, _WHOLE, _FIRST, _LATER = range(1, 6)
+CONTEXT_COLUMNS = ["tag", "match"]
+
+
+@dataclass(frozen=True)
+class ColumnTables:
+    """After CONTEXT_COLUMNS comes a column for each attribute, then one for each pattern."""
+
+    attributes: list[str]
+    values: HashIndex
+    value_numbers: Array
+    patterns: list[str]
+    classes: WordClasses
+
+
+class TypeColumns:
+    """The columns that depend on a word's type alone."""
+
+    def __init__(self, tables: ColumnTables, names: Names, vocabulary: Vocabulary) -> None:
+        self._tables, self._names, self._vocabulary = tables, names, vocabulary
+        self._wanted = attribute_numbers(tables.attributes)
+        self.rows = TypeTable(vocabulary, self._fill, np.uint32, (len(tables.attributes) + len(tables.patterns),)).rows
+
+    def spell(self, first: int) -> Strings:
+        types, stop = self._vocabulary.types, len(self._vocabulary)
+        return spell_attributes(types, first, stop, self._wanted, self._names, self._tables.classes)[0]
+
+    def _fill(self, first: int, rows: Array) -> None:
+        found = find_all(self._tables.values, hash_strings(self.spell(first))).reshape(len(rows), -1)
+        rows[:, : len(self._wanted)] = np.where(found >= 0, self._tables.value_numbers[found], UNSEEN)
+        spellings = to_arrow(self._vocabulary.spellings(first))
+        for column, pattern in enumerate(self._tables.patterns, len(self._wanted)):
+            rows[:, column] = 1 + matching(spellings, pattern)
+        if first == EDGE:
+            rows[EDGE] = 0
+
+
+@kernel
+def places_in_names(words: Words, matches: Matches) -> Array:
+    """For each word, a position in PLACES."""
+    places = np.empty(len(words.type), np.uint8)
+    for word in range(len(places)):
+        places[word] = _NONE * (words.type[word] != EDGE)
+    word = 0
+    for match in range(len(matches.first)):
+        first, stop = matches.first[match], matches.stop[match]
+        while words.first[np.uint64(word + 1)] <= first:
+            word += 1
+        last = word
+        while words.first[last + 1] < stop:
+            last += 1
+        for covered in range(word, last + 1):
+            if words.first[covered] < first or words.first[covered + 1] > stop:
+                places[covered] = _PART
+            else:
+                places[covered] = _WHOLE if word == last else _FIRST if covered == word else _LATER
+    return places
