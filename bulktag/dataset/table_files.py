@@ -94,7 +94,8 @@ def _json(column: pa.Array) -> pa.Array:
     if pa.types.is_nested(column.type):
         return _dumped(column)
     if pa.types.is_floating(column.type):
-        column = pc.if_else(pc.is_finite(column), column, None)
+        digits = pc.if_else(pc.is_finite(column), column, None).cast(pa.string())
+        return pc.replace_substring_regex(digits, r"^-?\d+$", r"\0.0").fill_null("null")
     if _is_number(column):
         return column.cast(pa.string()).fill_null("null")
     text = _text(column)

@@ -43,8 +43,6 @@ def read_block(file: TextIO, path: Path) -> str:
     block, rest = file.read(_BLOCK), file.readline(MAX_LINE)
     if len(rest) == MAX_LINE:
         raise InputError(f"{path}: a line is longer than {MAX_LINE:,} characters. Break it up.")
-    if "\0" in block:
-        raise InputError(f"{path}: not a text file. Unpack it, or save it as text, CSV or TSV.")
     return block + rest
 
 
@@ -69,4 +67,7 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
 def first_lines(path: Path, count: int = 100) -> list[str]:
     """Enough of a file to tell its format by."""
     with open_text(path) as file:
-        return list(split_lines(read_block(file, path))[:count].to_pylist())
+        block = read_block(file, path)
+    if block.count("\0", 0, 1000) > 1:  # exports leave the odd NUL in text; binary formats open with many
+        raise InputError(f"{path}: not a text file. Unpack it, or save it as text, CSV or TSV.")
+    return list(split_lines(block)[:count].to_pylist())

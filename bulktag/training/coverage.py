@@ -21,6 +21,11 @@ class Coverage(NamedTuple):
     covered: Array  # a boolean for each mention
 
 
+def together(parts: Sequence[Coverage]) -> Coverage:
+    """A name that several parts hold counts in each."""
+    return Coverage(sum(part.names for part in parts), np.logical_or.reduce([part.covered for part in parts]))
+
+
 class GoldMentions:
     """A mention is covered if its own text is a name, or that of an alternative to it."""
 

@@ -58,6 +58,10 @@ def test_other_types_and_nulls(tmp_path):
     ]
 
 
+def test_a_whole_float_stays_a_float_in_json(tmp_path):
+    assert write(tmp_path / "t.jsonl", score=[1.0]).read_text() == '{"score": 1.0}\n'
+
+
 def test_a_table_without_rows_keeps_its_columns(tmp_path):
     assert read_csv(write(tmp_path / "t.csv", text=pa.array([], pa.string()))) == [["text"]]
     assert pq.read_table(write(tmp_path / "t.parquet", text=pa.array([], pa.string()))).column_names == ["text"]

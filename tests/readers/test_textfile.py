@@ -4,7 +4,7 @@ import pytest
 
 from bulktag.core.errors import InputError
 from bulktag.readers import textfile
-from bulktag.readers.textfile import numbered_lines
+from bulktag.readers.textfile import first_lines, numbered_lines
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
@@ -32,7 +32,7 @@ def test_bad_bytes_name_the_file_and_the_cause(tmp_path, monkeypatch, content, c
     path = tmp_path / "names.txt"
     path.write_bytes(content)
     with pytest.raises(InputError, match=f"names.txt: .*{cause}"):
-        list(numbered_lines(path))
+        first_lines(path)
 
 
 @pytest.mark.parametrize(("name", "cause"), [("absent", "no such file"), (".", "a folder")])

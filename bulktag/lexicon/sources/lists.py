@@ -30,7 +30,12 @@ class TableOptions:
 
 
 def read_list(path: Path, lines: list[str], table: TableOptions, left_out: Counter[str]) -> Iterator[pa.RecordBatch]:
-    layout, name_column = _layout(path, lines, table)
+    return _read_rows(path, lines, *_layout(path, lines, table), table, left_out)
+
+
+def _read_rows(
+    path: Path, lines: list[str], layout: Layout, name_column: str, table: TableOptions, left_out: Counter[str]
+) -> Iterator[pa.RecordBatch]:
     id_column = table.id_column or ("id" if layout.has("id") else None)
     left_out += Counter({"above the header": sum(bool(line.strip()) for line in lines[: layout.skipped_lines][:-1])})
     filter_column, value = table.where or (name_column, None)
