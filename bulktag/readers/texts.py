@@ -71,8 +71,8 @@ def _read_table(path: Path, lines: list[str], column: str | None, id_column: str
     layout = find_header(lines, lambda layout: layout.has(column or "text", *filter(None, [id_column])))
     if layout is None:  # the likeliest header, so that the refusal can list its columns
         separator = guess_separator(lines) or "\t"
-        widest = max((cells(line, separator) for line in lines), key=lambda row: sum(map(bool, row)), default=[])
-        layout = Layout(separator, tuple(widest))
+        rows = (cells(line, separator) for line in lines)
+        layout = Layout(separator, tuple(max(rows, key=lambda row: min(sum(map(bool, row)), 2), default=[])))
     chosen = _choose(path, layout.headings, column, id_column)
     batches = (_batch(rows.numbers, *rows.columns) for rows in read_table(path, layout, chosen))
     return Texts(_keys(pa.string() if chosen[1:] else None), batches)

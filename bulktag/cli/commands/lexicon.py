@@ -1,42 +1,145 @@
-"""`bulktag lexicon build`."""
+"""`bulktag lexicon build` and `bulktag lexicon coverage`."""
 
+import logging
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bulktag.cli.output import print_table
+from bulktag.cli.output import JsonOption, print_json, print_table
+from bulktag.core.errors import InputError, RefusedError
+from bulktag.dataset.wording import counted
+from bulktag.taggers.catalog import BUNDLED_LEXICON
+
+if TYPE_CHECKING:
+    from bulktag.lexicon.sources import TableOptions
+
+Separator = Annotated[str | None, typer.Option(metavar="TEXT", help='Between the cells of a table: ";", tab, "~|~".')]
+NameColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="A heading, or a number from 1. Default: name.")]
+IdColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="Likewise. Default: id, if there is one.")]
+Where = Annotated[str | None, typer.Option(metavar="COLUMN=VALUE", help="Keep only these rows of a table.")]
+
+log = logging.getLogger(__name__)
 
 
 def register(app: typer.Typer) -> None:
-    lexicon = typer.Typer(no_args_is_help=True, help="Make a lexicon from gene databases or a list of names.")
+    lexicon = typer.Typer(
+        no_args_is_help=True, help="Make a lexicon from gene databases or a list of names; measure it."
+    )
     lexicon.command()(build)
+    lexicon.command()(coverage)
     app.add_typer(lexicon, name="lexicon")
 
 
 def build(
-    sources: Annotated[list[Path], typer.Argument(help="Gene databases, or lists of names.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The lexicon file.")],
-    species: Annotated[list[int] | None, typer.Option(help="Keep only this NCBI Taxonomy ID; repeatable.")] = None,
-    stop_list: Annotated[Path | None, typer.Option(help="Names never to tag, one a line.")] = None,
-    english: Annotated[
-        Path | None, typer.Option(help="English words, one a line, for a lexicon to train with.")
+    sources: Annotated[list[Path], typer.Argument(metavar="SOURCE...", help="Gene databases, or lists of names.")],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="LEXICON", help="The file to write.")],
+    species: Annotated[
+        list[int] | None,
+        typer.Option(metavar="TAXID", min=1, max=2**31 - 1, help="Keep only this species; repeatable."),
     ] = None,
+    stop_list: Annotated[Path | None, typer.Option(metavar="FILE", help="Names never to tag, one a line.")] = None,
+    english: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="English words, one a line, for a lexicon to train with.")
+    ] = None,
+    separator: Separator = None,
+    name_column: NameColumn = None,
+    id_column: IdColumn = None,
+    where: Where = None,
+    as_json: JsonOption = False,
 ) -> None:
-    """Build a lexicon."""
+    """Build a lexicon from gene_info, HGNC or UniProt files, and from lists or tables of names."""
     from bulktag.lexicon.build import LexiconBuilder
     from bulktag.lexicon.lexicon import save_lexicon
     from bulktag.lexicon.sources import read_names
+
+    _check_output(output, [*sources, *filter(None, [stop_list, english])])
+    table = _table_options(separator, name_column, id_column, where)
+    builder = LexiconBuilder(species or (), _lines(stop_list), _lines(english))
+    report = builder.report
+    # Every format is told first, so that a mistake in the last source does not wait for the first.
+    streams = [read_names(source, table, report.dropped, species or ()) for source in sources]
+    for source, stream in zip(sources, streams, strict=True):
+        kept, dropped = report.kept, report.dropped.total()
+        for names in stream:
+            builder.add(names)
+        if (report.kept, report.dropped.total()) == (kept, dropped):
+            raise InputError(f"{source}: holds no names. Check the file, and the column of names.")
+        log.info("%s: kept %s.", source, counted(report.kept - kept, "name"))
+    if not report.kept:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in report.dropped.most_common())
+        raise RefusedError(f"{output}: not written, since every name was dropped ({reasons}). Check the options.")
+    save_lexicon(builder.finish(), output)
+
+    drops = [(reason, count, report.examples[reason]) for reason, count in report.dropped.most_common()]
+    if as_json:
+        listed = [{"reason": reason, "count": count, "examples": examples} for reason, count, examples in drops]
+        print_json({"kept": report.kept, "dropped": listed})
+    else:
+        rows = ((count, f"dropped: {reason}", "; ".join(examples)) for reason, count, examples in drops)
+        print_table(["names", "fate", "examples"], [(report.kept, "kept", ""), *rows])
+
+
+def coverage(
+    corpus: Annotated[Path, typer.Argument(help="An annotated corpus, as for `evaluate`.")],
+    lexicon: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="A lexicon; repeatable. Default: the bundled one.")
+    ] = None,
+    source: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A database or list, matched exactly; repeatable.")
+    ] = None,
+    separator: Separator = None,
+    name_column: NameColumn = None,
+    id_column: IdColumn = None,
+    where: Where = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure the share of a corpus's gene mentions that each lexicon holds."""
+    from bulktag.lexicon.lexicon import load_lexicon
+    from bulktag.lexicon.sources import read_names
+    from bulktag.training.corpora import read_corpus
+    from bulktag.training.coverage import GoldMentions, together
+
+    table = _table_options(separator, name_column, id_column, where)
+    gold = GoldMentions(read_corpus(corpus))
+    if not len(gold):
+        raise RefusedError(f"{corpus}: marks no genes. Give a corpus that does.")
+    found = {path: gold.in_lexicon(load_lexicon(path)) for path in lexicon or ([] if source else [BUNDLED_LEXICON])}
+    found |= {path: gold.in_source(read_names(path, table)) for path in source or []}
+    parts = [("bundled" if path == BUNDLED_LEXICON else str(path), path.stat().st_size, found[path]) for path in found]
+    if len(parts) > 1:
+        parts.append(("together", sum(size for _, size, _ in parts), together(list(found.values()))))
+    header = ["lexicon", "names", "megabytes", "mentions", "covered", "coverage"]
+    rows = [
+        (name, names, size / 1e6, len(gold), int(covered.sum()), float(covered.mean()))
+        for name, size, (names, covered) in parts
+    ]
+    if as_json:
+        print_json([dict(zip(header, row, strict=True)) for row in rows])
+    else:
+        print_table(header, rows)
+
+
+def _check_output(output: Path, inputs: list[Path]) -> None:
+    if output.is_dir() or not output.parent.is_dir():
+        raise RefusedError(f"{output}: a file cannot be written here. Give -o a file name in a folder that exists.")
+    if output.exists() and any(path.exists() and path.samefile(output) for path in inputs):
+        raise RefusedError(f"{output}: this is one of the inputs. Give -o another name.")
+
+
+def _table_options(separator: str | None, names: str | None, ids: str | None, where: str | None) -> "TableOptions":
+    from bulktag.lexicon.sources import TableOptions
+
+    column, equals, value = (where or "").partition("=")
+    if where and not (column and equals):
+        raise RefusedError(f'--where is "{where}". Write it as COLUMN=VALUE.')
+    if separator and {*separator} & {*'"\r\n'}:
+        raise RefusedError("--separator cannot hold a quote or a line end.")
+    separator = "\t" if separator and separator.lower() in ("tab", r"\t") else separator
+    return TableOptions(separator, names, ids, (column, value) if where else None)
+
+
+def _lines(path: Path | None) -> list[str]:
     from bulktag.readers.textfile import numbered_lines
 
-    def lines(path: Path | None) -> list[str]:
-        return [line for _, line in numbered_lines(path) if not line.startswith("#")] if path else []
-
-    builder = LexiconBuilder(species or (), lines(stop_list), lines(english))
-    for source in sources:
-        for names in read_names(source, left_out=builder.report.dropped):
-            builder.add(names)
-    save_lexicon(builder.finish(), output)
-    report = builder.report
-    dropped = [(count, f"dropped: {why}", "; ".join(report.examples[why])) for why, count in report.dropped.items()]
-    print_table(["names", "fate", "examples"], [(report.kept, "kept", ""), *dropped])
+    return [line for _, line in numbered_lines(path) if not line.startswith("#")] if path else []
