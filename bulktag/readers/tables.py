@@ -3,9 +3,9 @@
 import csv
 import io
 import re
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -145,35 +145,40 @@ def _split_rows(block: str, separator: str, file: TextIO, path: Path, rows_befor
     opens_quote = '"' in block and (block[0] == '"' or any(f'{sign}"' in block for sign in (separator, "\n", "\r")))
     if not opens_quote or len(separator) > 1:
         return pc.split_pattern(split_lines(block), separator)
-    rows: list[list[str]] = []
+    flat: list[str] = []
+    offsets = [0]
     try:
-        rows.extend(_quoted_rows(deque(io.StringIO(block, newline="")), separator, file))
+        for row in _quoted_rows(io.StringIO(block, newline="").readlines(), separator, file):
+            flat += row
+            offsets.append(len(flat))
     except csv.Error:
         raise InputError(
-            f"{path}: row {rows_before + len(rows) + 1} has a quote that is never closed, or text after a closing "
+            f"{path}: row {rows_before + len(offsets)} has a quote that is never closed, or text after a closing "
             'quote. Put quotes around the whole cell, and write each quote inside it as "".'
         ) from None
-    return pa.array(rows, pa.list_(pa.string()))
+    return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), pa.array(flat, pa.string()))
 
 
-def _quoted_rows(lines: deque[str], separator: str, file: TextIO) -> Iterator[list[str]]:
+def _quoted_rows(lines: list[str], separator: str, file: TextIO) -> Iterator[list[str]]:
     """Parse `lines`, and as much more of `file` as their last cell takes."""
-    taken: list[str] = []
 
-    def feed() -> str:
-        taken.append(lines.popleft() if lines else file.readline(MAX_LINE))
-        return taken[-1]
+    def more_lines() -> Iterator[str]:
+        while line := file.readline(MAX_LINE):
+            lines.append(line)
+            yield line
 
     csv.field_size_limit(MAX_LINE)
-    reader = csv.reader(iter(feed, ""), delimiter=separator, strict=True)
-    while lines:
-        taken.clear()
+    done = 0
+    while (first := done) < len(lines):
+        rest = map(lines.__getitem__, range(first, len(lines)))
+        reader = csv.reader(chain(rest, more_lines()), delimiter=separator, strict=True)
         try:
-            yield next(reader)
+            while done < len(lines):
+                yield next(reader)
+                done = first + reader.line_num
         except csv.Error:
             if separator != "\t":
                 raise
             # Spreadsheets quote the cells of a TSV. Scripts do not, so there a quote is just a character.
-            yield taken[0].rstrip("\r\n").split(separator)
-            lines.extendleft(filter(None, reversed(taken[1:])))
-            reader = csv.reader(iter(feed, ""), delimiter=separator, strict=True)
+            yield lines[done].rstrip("\r\n").split(separator)
+            done += 1
