@@ -3,16 +3,33 @@
 A mask has bit `i` set where the byte at `at + i` passes the test. Arrays need `BLOCK` spare bytes at their end.
 """
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils, types
-from numba.extending import intrinsic
+
+from bulktag.core.arrays import Array
+from bulktag.core.kernels import Function, kernel
 
 BLOCK = 32
 
 _BYTES = ir.VectorType(ir.IntType(8), BLOCK)
+_NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
+
+
+def helper(function: Function) -> Function:
+    """A part of a kernel that LLVM merges into it. For large ones, that compiles much faster than `inline`."""
+    return cast(Function, numba.njit(forceinline=True, error_model="numpy", **_NO_WRAPPERS)(function))
+
+
+def as_blocks(*texts: bytes) -> Array:
+    """Constants for kernels to compare with, one to a block."""
+    return np.frombuffer(b"".join(text.ljust(BLOCK) for text in texts), np.uint8)
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any) -> Any:
@@ -37,7 +54,7 @@ def _mask(builder: Any, passed: Any) -> Any:
     return builder.zext(builder.bitcast(passed, ir.IntType(BLOCK)), ir.IntType(64))
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
 def within(typing: Any, data: Any, at: Any, low: Any, high: Any) -> Any:
     """The mask of the bytes from `low` to `high`, both included."""
 
@@ -49,7 +66,7 @@ def within(typing: Any, data: Any, at: Any, low: Any, high: Any) -> Any:
     return types.int64(data, types.intp, types.uint8, types.uint8), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
 def differing(typing: Any, data: Any, at: Any, other: Any, other_at: Any) -> Any:
     """The mask of the bytes that differ between two blocks."""
 
@@ -60,7 +77,7 @@ def differing(typing: Any, data: Any, at: Any, other: Any, other_at: Any) -> Any
     return types.int64(data, types.intp, other, types.intp), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
 def copy_block(typing: Any, data: Any, at: Any, out: Any, out_at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         block = _load(context, builder, data, *arguments[:2])
@@ -69,7 +86,7 @@ def copy_block(typing: Any, data: Any, at: Any, out: Any, out_at: Any) -> Any:
     return types.void(data, types.intp, out, types.intp), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
 def first_bit(typing: Any, mask: Any) -> Any:
     """The place of the first byte in a mask, or `BLOCK` if it has none."""
 
@@ -79,7 +96,12 @@ def first_bit(typing: Any, mask: Any) -> Any:
     return types.intp(types.int64), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
+def count_bits(typing: Any, mask: Any) -> Any:
+    return types.intp(types.int64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+@_intrinsic
 def borrow(typing: Any, array: Any) -> Any:
     """The same array without its reference count, which numba would update, atomically, at each call of a helper.
 
@@ -94,17 +116,19 @@ def borrow(typing: Any, array: Any) -> Any:
     return array(array), generate
 
 
-# The helpers of kernels. LLVM merges them into their callers, which compiles much faster than numba's own inlining.
-helper = numba.njit(forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+@helper
+def byte_at(data: Array, at: int) -> int:
+    """`data[at]`, without the test for a negative index."""
+    return int(data[np.uintp(at)])
 
 
 @helper
-def equal(data: Any, at: int, byte: int) -> int:
-    return within(data, at, byte, byte)
+def equal(data: Array, at: int, byte: int) -> int:
+    return int(within(data, at, byte, byte))
 
 
 @helper
-def copy(data: Any, start: int, end: int, out: Any, size: int) -> int:
+def copy(data: Array, start: int, end: int, out: Array, size: int) -> int:
     """Append `data[start:end]` to `out[:size]`, and return the new size."""
     for offset in range(0, end - start, BLOCK):
         copy_block(data, start + offset, out, size + offset)
@@ -112,7 +136,16 @@ def copy(data: Any, start: int, end: int, out: Any, size: int) -> int:
 
 
 @helper
-def same(data: Any, at: int, other: Any, other_at: int, length: int) -> bool:
+def same(data: Array, at: int, other: Array, other_at: int, length: int) -> bool:
     while length > BLOCK and not differing(data, at, other, other_at):
         at, other_at, length = at + BLOCK, other_at + BLOCK, length - BLOCK
-    return first_bit(differing(data, at, other, other_at)) >= length
+    return bool(first_bit(differing(data, at, other, other_at)) >= length)
+
+
+@kernel
+def count_byte(data: Array, end: int, byte: int) -> int:
+    """How often `byte` stands in `data[:end]`."""
+    data, count = borrow(data), 0
+    for at in range(0, end, BLOCK):
+        count += count_bits(equal(data, at, byte) & (1 << min(BLOCK, end - at)) - 1)
+    return count

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from bulktag.core.arrays import Array, Strings
 from bulktag.core.kernels import kernel
-from bulktag.readers.blocks import BLOCK, borrow, copy, copy_block, equal, first_bit, helper, within
+from bulktag.readers.blocks import BLOCK, borrow, copy, copy_block, count_byte, equal, first_bit, helper, within
 from bulktag.readers.records import DOWNLOAD_AGAIN, RECORD_SCHEMA, UnreadableError
 
 SEPARATOR = b"\0"
@@ -70,7 +70,7 @@ class _Fields:
 
     def __init__(self, raw: list[bytes]) -> None:
         padded = np.frombuffer(bytearray().join((SEPARATOR * 2, *raw, SEPARATOR * BLOCK * 2)), np.uint8)
-        count = np.count_nonzero(padded == 0) - 2 * BLOCK - 1
+        count = count_byte(padded, len(padded) - 2 * BLOCK, ord(SEPARATOR)) - 1
         self.kinds = np.empty(count, np.uint8)
         self.text = Strings(np.empty_like(padded), np.zeros(count + 1, np.int64))
         _split(padded, self.kinds, *self.text)
@@ -142,7 +142,7 @@ class _Fields:
     def _spell(self, fields: Array, word: bytes) -> Array:
         """Which of `fields` hold just `word`."""
         letters = self.text.data[self.text.offsets[fields, None] + np.arange(len(word))]
-        return (self.lengths[fields] == len(word)) & (letters == np.frombuffer(word, np.uint8)).all(axis=1)
+        return np.asarray((self.lengths[fields] == len(word)) & (letters == list(word)).all(axis=1))
 
     def _quote(self, field: int) -> str:
         start, end = self.text.offsets[field : field + 2]

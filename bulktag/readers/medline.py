@@ -20,22 +20,20 @@ _SIMPLE_TAGS = {
     b"BTI ": _LEADS[Field.BOOK_TITLE],
     b"PT  ": _LEADS[Field.PUBLICATION_TYPE],
 }
-_VALUE = rb"[^\n]*+(?:\n[ \t][^\n]*+)*+"
-_WANTED = re.compile(rb"\n(%s|AB  |OAB )-(%s)(?:\nOABL-([^\n]*+))?" % (b"|".join(_SIMPLE_TAGS), _VALUE))
+_VALUE = rb"[^\n]*+(?:\n++[ \t][^\n]*+)*+"
+_WANTED = re.compile(rb"\n(%s|AB  |OAB )-(%s)(?:\n++OABL-([^\n]*+))?" % (b"|".join(_SIMPLE_TAGS), _VALUE))
 _STRAY_LINE = re.compile(rb"\n(?![A-Z][A-Z0-9 ]{3}-|[ \t\n]|\Z)")
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _ONCE_A_RECORD = (b"TI  ", b"DP  ")
 
 # This format runs the labels into the abstract. One is capitals and a colon at the start of a sentence; it must have a
 # word that is too long for a gene symbol, or one of the short words that labels use.
-_LABEL = re.compile(
-    rb"""(?:^|(?<=[.?!)\]"] ))(?=[A-Z ,&/()'-]{0,70}?(?:[A-Z]{6}|\b(?:AIMS?|GOALS?|CASES?|DATA|STUDY|WHAT|MAIN)\b))"""
-    rb"([A-Z][A-Z ,&/()'-]{2,70}): "
-)
+_LABEL = re.compile(rb"""([A-Z](?:(?<=^.)|(?<=[.?!)\]"] .))[A-Z ,&/()'-]{1,70}[A-Z)]): """)
+_LABEL_WORD = re.compile(rb"[A-Z]{6}|\b(?:AIMS?|GOALS?|CASES?|DATA|STUDY|WHAT|MAIN)\b")
 
 
 def is_medline(head: bytes) -> bool:
-    return head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"PMID-")
+    return re.match(rb"(\s*[\r\n])?PMID-", head.removeprefix(codecs.BOM_UTF8)) is not None
 
 
 def medline_fields(chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -54,8 +52,10 @@ def medline_fields(chunks: Iterator[bytes]) -> Iterator[bytes]:
     text = _tidy(rest)
     yield _read(text, line)
     # Nothing marks the end of the file, but PubMed ends each article with its source.
-    if has_sources and _SOURCE not in text and b"\nBTI -" not in text:
-        raise UnreadableError(f"is cut short: its last record, at line {line + 1}, has no SO line. {DOWNLOAD_AGAIN}")
+    last = text[text.rfind(_RECORD_START) :]
+    if (has_sources or _SOURCE in text) and _SOURCE not in last and b"\nBTI -" not in last:
+        line += text.rstrip().count(b"\n")
+        raise UnreadableError(f"is cut short: it ends at line {line}, before the record's SO field. {DOWNLOAD_AGAIN}")
 
 
 def _tidy(text: bytes) -> bytes:
@@ -80,7 +80,8 @@ def _read(text: bytes, lines_before: int) -> bytes:
         reply = server_reply(text[stray.end() : stray.end() + 2000])
         raise fault(stray.start(), reply or "text that is neither a field nor the rest of one", DOWNLOAD_AGAIN)
 
-    fields, seen = [], set[bytes]()
+    fields: list[bytes] = []
+    seen: set[bytes] = set()
     for found in _WANTED.finditer(text):
         tag, value, language = found.groups(b"")
         if tag == b"PMID":
@@ -100,6 +101,10 @@ def _read(text: bytes, lines_before: int) -> bytes:
 
 
 def _parts(abstract: bytes, kind: Field) -> Iterator[bytes]:
-    pieces = [b"", *_LABEL.split(b" ".join(abstract.split()))]
-    for label, part in zip(pieces[::2], pieces[1::2], strict=True):
-        yield from (_LEADS[Field.LABEL], label, _LEADS[kind], part)
+    abstract = b" ".join(abstract.split())
+    label, start = b"", 0
+    for found in _LABEL.finditer(abstract):
+        if _LABEL_WORD.search(found[1]):
+            yield from (_LEADS[Field.LABEL], label, _LEADS[kind], abstract[start : found.start()])
+            label, start = found[1], found.end()
+    yield from (_LEADS[Field.LABEL], label, _LEADS[kind], abstract[start:])

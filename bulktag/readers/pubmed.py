@@ -18,7 +18,9 @@ from bulktag.readers.stream import peek, utf8_chunks
 BATCH_RECORDS = 2000
 BATCH_BYTES = 3_000_000
 
-_INPUT_NAME = re.compile(r"(?!\.|~\$|readme).*\.(xml|nbib|txt)(\.gz)?", re.IGNORECASE | re.DOTALL)
+_INPUT_NAME = re.compile(
+    r"(?!\.|~\$|readme|licen[cs]e|md5).*\.(xml|nbib|medline|txt)(\.gz)?", re.IGNORECASE | re.DOTALL
+)
 
 
 def is_pubmed_name(path: Path) -> bool:

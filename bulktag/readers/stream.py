@@ -25,8 +25,8 @@ def utf8_chunks(file: BinaryIO) -> Iterator[bytes]:
     if head.startswith(b"\x1f\x8b"):
         head, chunks = peek(_inflate(_ChunkFile(chunks)))
     # A byte order mark outranks the declaration, which Windows leaves as it was when it saves as UTF-16.
-    encoding = "utf-16" if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else _declared_encoding(head)
-    return chunks if encoding.lower() == "utf-8" else _transcode(chunks, encoding)
+    encoding = "utf-16" if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else declared_encoding(head)
+    return chunks if encoding == "utf-8" else _transcode(chunks, encoding)
 
 
 def peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
@@ -67,13 +67,13 @@ def _inflate(packed: _ChunkFile) -> Iterator[bytes]:
                 yield chunk
     except EOFError:
         raise UnreadableError(f"is cut short: its gzip data ends early. {DOWNLOAD_AGAIN}") from None
-    except (igzip.BadGzipFile, isal_zlib.error) as error:
+    except (igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
         raise UnreadableError(f"has damaged gzip data ({error}). {DOWNLOAD_AGAIN}") from None
 
 
-def _declared_encoding(head: bytes) -> str:
+def declared_encoding(head: bytes) -> str:
     declaration = _DECLARATION.match(head)
-    return declaration[1].decode() if declaration else "utf-8"
+    return declaration[1].decode().lower() if declaration else "utf-8"
 
 
 def _transcode(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:

@@ -1,250 +1,163 @@
-"""The byte filter that spares lxml nine tenths of a file.
+"""The byte filter that spares lxml nearly all of a file.
 
-It follows the tags, and drops only what is plainly well-formed: matching tags with ASCII names, around printable ASCII
-without `&` or `]`. All else goes to lxml, in two pieces of XML: `kept`, the fields of the records, to be decoded, and
-`doubtful`, to be checked. So the filter knows nothing of references, UTF-8 or which characters XML allows.
+It follows the tags and copies out the fields. It vouches only for what is plainly well-formed: matching tags with plain
+names, around printable ASCII and character references. Every other word, tag and section goes to `doubtful`, a piece of
+XML for lxml to judge. So the filter need not know the rules for names, UTF-8, comments or instructions.
 
-The data has a `<` at `end`, which stops every scan, and a spare block behind it.
+The data has a `<` at `end`, and two spare blocks behind it.
 """
 
 import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.kernels import kernel
-from bulktag.readers.blocks import BLOCK, borrow, copy, equal, first_bit, helper, same, within
+from bulktag.readers import xml_bytes as xml
+from bulktag.readers import xml_paths as paths
+from bulktag.readers.blocks import BLOCK, borrow, byte_at, copy, count_bits, equal, first_bit, helper, same
+from bulktag.readers.fields import SEPARATOR
 from bulktag.readers.records import MAX_DEPTH, MAX_ODD_TAG_BYTES
-from bulktag.readers.xml_paths import (
-    ATTRIBUTE_LENGTH,
-    CHILDREN_END,
-    DROPPED,
-    FIRST_CHILD,
-    NAME_LENGTH,
-    NAME_STRIDE,
-    NAMES,
-    OPENS,
-    ROOT,
-    STATES,
-    TEXT,
-)
+from bulktag.readers.xml_paths import DROPPED, NAME_STRIDE, NAMES, STATES
 
 FINE, MALFORMED, NOT_A_RECORD, TOO_DEEP, TOO_ODD = range(5)
-BOUNDARY_BYTES = 12
-# The most bytes that one byte of data becomes in either output.
-GROWTH = 5
-
-_TAB, _LF, _CR, _SPACE, _BANG, _QUOTE, _AMPERSAND, _APOSTROPHE, _SLASH = b"\t\n\r !\"&'/"
-_COLON, _OPEN, _EQUALS, _CLOSE, _QUESTION, _BRACKET, _UNDERSCORE, _TILDE = b":<=>?]_~"
-_UPPER_A, _UPPER_Z, _LOWER_A, _LOWER_Z = b"AZaz"
+# PubMed has one tag in a block, and seldom more than this.
+_TAGS_IN_A_BLOCK = 3
+_SEPARATOR = ord(SEPARATOR)
 
 
-def _constant(text: bytes) -> Array:
-    return np.frombuffer(text.ljust(BLOCK), np.uint8)
+class ByteFilter:
+    """It keeps its working memory from call to call, as fresh pages are dear."""
 
+    def __init__(self) -> None:
+        self._reserve(0)
 
-_COMMENT, _COMMENT_END, _CDATA, _CDATA_END = map(_constant, (b"<!--", b"-->", b"<![CDATA[", b"]]>"))
-_INSTRUCTION_END, _EMPTY_TAG_END, _ESCAPED_CLOSE = map(_constant, (b"?>", b"/>", b"&gt;"))
-# Stands for markup inside a field, so that the text on its two sides cannot form a reference or a character.
-_SEAM = _constant(b"<!---->")
+    def run(self, data: Array, at: int, end: int) -> tuple[int, int, bytes, bytes]:
+        """Filter the whole children of the root that lie between `at` and `end`.
+
+        Returns the outcome, the start of the first thing not filtered, the fields and the doubtful XML.
+        """
+        if (room := end - at + 2 * BLOCK) > len(self._tags):
+            self._reserve(room + room // 4)
+        _find_tags(data, at, end, self._tags, self._odd)
+        outcome, stop, *sizes = _follow_tags(data, at, end, self._tags, self._odd, self._fields, self._doubtful)
+        return outcome, stop, self._fields[: sizes[0]].tobytes(), self._doubtful[: sizes[1]].tobytes()
+
+    def _reserve(self, room: int) -> None:
+        self._tags, self._odd = np.empty(room, np.int32), np.empty(room, np.bool_)
+        self._fields, self._doubtful = np.empty(room, np.uint8), np.empty(2 * room, np.uint8)
 
 
 @kernel
-def filter_records(
-    data: Array, at: int, end: int, boundary: Array, kept: Array, doubtful: Array
-) -> tuple[int, int, int, int]:
-    """Filter the whole children of the root from `at` on. In `kept`, `boundary` and a `Field` lead each field.
+def _find_tags(data: Array, start: int, end: int, tags: Array, odd: Array) -> None:
+    """List the place of each `<`, and whether an odd byte stands between it and the one before.
 
-    Returns the outcome, the start of the first thing not filtered, and the sizes of the two outputs.
+    With these known ahead, the processor can work on several tags at once.
     """
-    data, boundary, kept, doubtful = borrow(data), borrow(boundary), borrow(kept), borrow(doubtful)
-    names, lengths, states = np.empty((3, MAX_DEPTH), np.int64)
-    depth = kept_size = doubtful_size = odd_bytes = field_depth = 0
-    state = ROOT
+    data, count, odd[0] = borrow(data), 0, False
+    for at in range(start, end + 1, BLOCK):
+        found, odd_found = equal(data, at, xml.OPEN), xml.odd_bytes(data, at)
+        slot, rest = count, found
+        while True:
+            # Writing a few places too many is cheaper than a branch that cannot be foreseen.
+            for _ in range(_TAGS_IN_A_BLOCK):
+                tags[np.uintp(slot)], odd[np.uintp(slot + 1)] = at + first_bit(rest), False
+                slot, rest = slot + 1, rest & rest - 1
+            if not rest:
+                break
+        while odd_found:
+            odd[count + count_bits(found & (1 << first_bit(odd_found)) - 1)] = True
+            odd_found &= odd_found - 1
+        count += count_bits(found)
+
+
+@kernel
+def _follow_tags(
+    data: Array, at: int, end: int, tags: Array, odd: Array, fields: Array, doubtful: Array
+) -> tuple[int, int, int, int]:
+    """Each turn takes one text and the tag behind it. `done` is where the last whole record ended."""
+    data, fields, doubtful = borrow(data), borrow(fields), borrow(doubtful)
+    # For each open element: the place and length of its name, and its parent's state.
+    stack = np.empty((MAX_DEPTH, 3), np.int64)
+    index = depth = field_depth = fields_size = doubtful_size = odd_tag_bytes = 0
+    state = paths.ROOT
     done = (at, 0, 0)
     while True:
-        text, odd_text = at, _skip_plain(data, at, _OPEN)
-        at = odd_text if data[odd_text] == _OPEN else _find(data, odd_text, _OPEN)
+        tag = int(np.int64(tags[np.uintp(index)]))
+        if odd[np.uintp(index)]:
+            doubtful_size = xml.copy_odd_words(data, at, tag, doubtful, doubtful_size)
         if field_depth:
-            kept_size = copy(data, text, at, kept, kept_size)
-            kept_size = copy(_SEAM, 0, 7, kept, kept_size)
-        elif odd_text < at:
-            doubtful_size = copy(data, odd_text, at, doubtful, doubtful_size)
-            doubtful_size = copy(_SEAM, 0, 7, doubtful, doubtful_size)
+            fields_size = xml.copy_decoded(data, at, tag, fields, fields_size)
+        index += 1
+        sign = byte_at(data, tag + 1)
         if not depth:
-            done, odd_bytes = (at, kept_size, doubtful_size), 0
-        tag, sign = at, data[at + 1]
-        if at == end or (sign == _SLASH and not depth):
+            done, odd_tag_bytes = (tag, fields_size, doubtful_size), 0
+            if sign == xml.SLASH:
+                return (FINE, *done)
+        if tag == end:
             return (FINE, *done)
 
-        if sign == _SLASH:
+        if sign == xml.SLASH:
             depth -= 1
-            if not same(data, tag + 2, data, names[depth], lengths[depth]):
+            level = np.uintp(depth)
+            name, length, state = stack[level, 0], stack[level, 1], stack[level, 2]
+            if not same(data, tag + 2, data, name, length):
                 return (MALFORMED, *done)
-            at = _skip_spaces(data, tag + 2 + lengths[depth])
-            if data[at] != _CLOSE:
+            at = xml.skip_spaces(data, tag + 2 + length) + 1
+            if byte_at(data, at - 1) != xml.CLOSE:
                 return (MALFORMED, *done)
-            at += 1
-            state = states[depth]
             if depth < field_depth:
                 field_depth = 0
 
-        elif sign in (_BANG, _QUESTION):
-            at = _special_end(data, tag, end)
+        elif sign in (xml.BANG, xml.QUESTION):
+            at = xml.skip_section(data, tag, end)
             if at <= tag:
                 return (FINE if at == tag else MALFORMED, *done)
-            if field_depth:
-                kept_size = copy(data, tag, at, kept, kept_size)
-            else:
-                doubtful_size = copy(data, tag, at, doubtful, doubtful_size)
+            doubtful_size = copy(data, tag, at, doubtful, doubtful_size)
+            if field_depth and xml.is_cdata(data, tag):
+                fields_size = copy(data, tag + xml.CDATA_START_BYTES, at - xml.CDATA_END_BYTES, fields, fields_size)
+            while tags[index] < at:
+                index += 1
 
         else:
-            at, plain_name = _skip_name(data, tag + 1)
+            at, plain_name = xml.skip_name(data, tag + 1)
             length = at - tag - 1
             child = DROPPED if state == DROPPED else _child(data, tag + 1, length, state)
-            at, plain_attributes, value, value_end = _skip_attributes(data, at, child)
+            at, plain, value, value_end = xml.skip_attributes(
+                data, at, NAMES, child * NAME_STRIDE + BLOCK, STATES[np.uintp(child), paths.ATTRIBUTE_LENGTH]
+            )
             if at < 0:
                 return (MALFORMED, *done)
-            if not (plain_name and plain_attributes):
-                doubtful_size = _copy_as_empty_tag(data, tag, at, doubtful, doubtful_size)
-                odd_bytes += at - tag
-                if odd_bytes > MAX_ODD_TAG_BYTES:
+            if not (plain_name and plain) or (odd[np.uintp(index)] and xml.next_odd(data, tag, at) < at):
+                doubtful_size = xml.copy_as_empty_tag(data, tag, at, doubtful, doubtful_size)
+                odd_tag_bytes += at - tag
+                if odd_tag_bytes > MAX_ODD_TAG_BYTES:
                     return (TOO_ODD, *done)
             if child != DROPPED:
-                kept_size = _open_fields(data, value, value_end, child, boundary, kept, kept_size)
+                fields_size = _start_field(STATES[child, paths.OPENS], fields, fields_size)
+                fields_size = xml.copy_decoded(data, value, value_end, fields, fields_size)
+                fields_size = _start_field(STATES[child, paths.TEXT], fields, fields_size)
+                if STATES[child, paths.TEXT] and byte_at(data, at) != xml.SLASH:
+                    field_depth = depth + 1
             elif not depth:
                 return (NOT_A_RECORD, *done)
-            if data[at] == _SLASH:
+            if byte_at(data, at) == xml.SLASH:
                 at += 2
-                continue
-            if depth == MAX_DEPTH:
+            elif depth == MAX_DEPTH:
                 return (TOO_DEEP, *done)
-            names[depth], lengths[depth], states[depth] = tag + 1, length, state
-            at, depth, state = at + 1, depth + 1, child
-            if STATES[child, TEXT]:
-                field_depth = depth
-
-
-@kernel
-def count_lines(data: Array, end: int) -> int:
-    count = np.int32(0)
-    for at in range(end):
-        count = np.int32(count + np.int32(data[at] == _LF))
-    return int(count)
-
-
-@helper
-def _find(data: Array, at: int, byte: int) -> int:
-    """The next `byte` or `<`."""
-    length = BLOCK
-    while length == BLOCK:
-        length = first_bit(equal(data, at, byte) | equal(data, at, _OPEN))
-        at += length
-    return at
-
-
-@helper
-def _skip_plain(data: Array, at: int, stop: int) -> int:
-    while True:
-        allowed = within(data, at, _SPACE, _TILDE) | within(data, at, _TAB, _LF) | equal(data, at, _CR)
-        signs = equal(data, at, _OPEN) | equal(data, at, stop) | equal(data, at, _AMPERSAND) | equal(data, at, _BRACKET)
-        length = first_bit(~allowed | signs)
-        if length < BLOCK:
-            return at + length
-        at += BLOCK
-
-
-@helper
-def _skip_spaces(data: Array, at: int) -> int:
-    while data[at] <= _SPACE and data[at] in (_SPACE, _LF, _TAB, _CR):
-        at += 1
-    return at
-
-
-@helper
-def _skip_name(data: Array, start: int) -> tuple[int, bool]:
-    """The end of a name, and whether it is plain."""
-    letters = within(data, start, _LOWER_A, _LOWER_Z) | within(data, start, _UPPER_A, _UPPER_Z)
-    at = plain_end = start + first_bit(~(letters | equal(data, start, _COLON)))
-    while data[at] > _SPACE and data[at] not in (_CLOSE, _EQUALS, _SLASH, _OPEN):
-        at += 1
-    return at, start < at == plain_end
+            else:
+                level = np.uintp(depth)
+                stack[level, 0], stack[level, 1], stack[level, 2] = tag + 1, length, state
+                at, depth, state = at + 1, depth + 1, child
 
 
 @helper
 def _child(data: Array, name: int, length: int, state: int) -> int:
-    for child in range(STATES[state, FIRST_CHILD], STATES[state, CHILDREN_END]):
-        if STATES[child, NAME_LENGTH] == length and same(data, name, NAMES, child * NAME_STRIDE, length):
+    for child in range(STATES[state, paths.FIRST_CHILD], STATES[state, paths.CHILDREN_END]):
+        if STATES[child, paths.NAME_LENGTH] == length and same(data, name, NAMES, child * NAME_STRIDE, length):
             return child
     return DROPPED
 
 
 @helper
-def _skip_attributes(data: Array, at: int, state: int) -> tuple[int, bool, int, int]:
-    """The tag's `>` or `/>` (-1 if it is malformed), whether all is plain, and the span of the value `state` wants."""
-    plain, seen, wanted, wanted_end = True, 0, 0, 0
-    while data[at] != _CLOSE:
-        name = _skip_spaces(data, at)
-        if data[name] == _CLOSE or (data[name] == _SLASH and data[name + 1] == _CLOSE):
-            return name, plain, wanted, wanted_end
-        name_end, plain_name = _skip_name(data, name)
-        equals = _skip_spaces(data, name_end)
-        if name == at or data[equals] != _EQUALS:
-            return -1, False, 0, 0
-        value = _skip_spaces(data, equals + 1) + 1
-        quote = data[value - 1]
-        if quote not in (_QUOTE, _APOSTROPHE):
-            return -1, False, 0, 0
-        at = _skip_plain(data, value, quote)
-        # Two names with one signature may be the same name, which is for lxml to judge.
-        length = name_end - name
-        signature = 1 << ((data[name] + 7 * length) & 63)
-        plain &= plain_name & (data[at] == quote) & (seen & signature == 0)
-        seen |= signature
-        if data[at] != quote:
-            at = _find(data, at, quote)
-            if data[at] != quote:
-                return -1, False, 0, 0
-        if STATES[state, ATTRIBUTE_LENGTH] == length and same(data, name, NAMES, state * NAME_STRIDE + BLOCK, length):
-            wanted, wanted_end = value, at
-        at += 1
-    return at, plain, wanted, wanted_end
-
-
-@helper
-def _special_end(data: Array, tag: int, end: int) -> int:
-    """The end of a comment, CDATA section or instruction; `tag` if that is still to come; -1 if it is none of them."""
-    if data[tag + 1] == _QUESTION:
-        at, closer, length = tag + 2, _INSTRUCTION_END, 2
-    elif same(data, tag, _COMMENT, 0, 4):
-        at, closer, length = tag + 4, _COMMENT_END, 3
-    elif same(data, tag, _CDATA, 0, 9):
-        at, closer, length = tag + 9, _CDATA_END, 3
-    else:
-        return -1
-    while at < end:
-        if same(data, at, closer, 0, length):
-            return at + length
-        at += 1
-    return tag
-
-
-@helper
-def _copy_as_empty_tag(data: Array, start: int, end: int, out: Array, size: int) -> int:
-    for at in range(start, end):
-        # Out of its context, a prefix would be undeclared.
-        out[size] = _UNDERSCORE if data[at] == _COLON else data[at]
-        size += 1
-    return copy(_EMPTY_TAG_END, 0, 2, out, size)
-
-
-@helper
-def _open_fields(data: Array, value: int, value_end: int, state: int, boundary: Array, out: Array, size: int) -> int:
-    for column in (OPENS, TEXT):
-        if STATES[state, column]:
-            size = copy(boundary, 0, BOUNDARY_BYTES, out, size) + 1
-            out[size - 1] = STATES[state, column]
-        if column == OPENS:
-            for at in range(value, value_end):
-                # Unlike text, an attribute may hold "]]>".
-                escape = data[at] == _CLOSE
-                size = copy(_ESCAPED_CLOSE, 0, 4, out, size) if escape else copy(data, at, at + 1, out, size)
-    return size
+def _start_field(kind: int, fields: Array, size: int) -> int:
+    fields[size], fields[size + 1] = _SEPARATOR, kind
+    return size + 2 if kind else size

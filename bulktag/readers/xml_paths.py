@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.readers.blocks import BLOCK
+from bulktag.readers.blocks import BLOCK, as_blocks
 from bulktag.readers.fields import Field
 
-ROOTS = ("PubmedArticleSet", "MedlineCitationSet", "PubmedBookArticleSet", "BookDocumentSet")
+ROOTS = (b"PubmedArticleSet", b"MedlineCitationSet", b"PubmedBookArticleSet", b"BookDocumentSet")
 
 
 class Element(NamedTuple):
@@ -73,13 +73,13 @@ NAME_STRIDE = 2 * BLOCK
 
 def _tabulate() -> tuple[Array, Array]:
     elements = [("", Element()), ("", _ROOT)]
-    rows, names = [], ""
+    rows, names = [], []
     for name, element in elements:
         first_child = len(elements)
         elements.extend(element.children.items())
         rows.append((first_child, len(elements), len(name), len(element.attribute), element.opens, element.text))
-        names += name.ljust(BLOCK) + element.attribute.ljust(BLOCK)
-    return np.array(rows, np.int64), np.frombuffer(names.encode(), np.uint8)
+        names += [name.encode(), element.attribute.encode()]
+    return np.array(rows, np.int64), as_blocks(*names)
 
 
 STATES, NAMES = _tabulate()
