@@ -1,9 +1,9 @@
-"""Numbers between Arrow and NumPy. Arrow's own conversions import pandas, which takes half a second."""
+"""Picking rows of Arrow tables with NumPy. Arrow's own conversions would import pandas, which is slow."""
 
 import numpy as np
 import pyarrow as pa
 
-from bulktag.core.arrays import Array
+from bulktag.core.arrays import Array, numbers_to_arrow
 
 
 def to_numbers(column: pa.Array | pa.ChunkedArray) -> Array:
@@ -17,16 +17,11 @@ def to_numbers(column: pa.Array | pa.ChunkedArray) -> Array:
     return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * dtype.itemsize)
 
 
-def to_column(numbers: Array) -> pa.Array:
-    buffers = [None, pa.py_buffer(np.ascontiguousarray(numbers))]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
-
-
 def take(rows: pa.Table, indices: Array) -> pa.Table:
     """The rows at `indices`; not copied if they lie in order, as most of a baseline does."""
     if not len(indices) or (np.diff(indices) == 1).all():
         return rows.slice(indices[0] if len(indices) else 0, len(indices))
-    return rows.take(to_column(indices))
+    return rows.take(numbers_to_arrow(indices))
 
 
 def between(rows: pa.Table, pmids: range) -> pa.Table:

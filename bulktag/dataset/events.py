@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bulktag.core.arrays import Array
+from bulktag.core.arrays import Array, numbers_to_arrow
 from bulktag.dataset import layout
-from bulktag.dataset.columns import to_column, to_numbers
+from bulktag.dataset.columns import to_numbers
 from bulktag.dataset.schemas import EVENTS, MENTION, SCHEMAS
 
 
@@ -26,7 +26,7 @@ def from_rows(documents: pa.Table, mentions: pa.Table, texts: pa.Table) -> pa.Ta
     return _table(
         EVENTS,
         documents,
-        deleted=to_column(np.zeros(len(documents), np.int8)),
+        deleted=numbers_to_arrow(np.zeros(len(documents), np.int8)),
         abstract=texts["abstract"] if len(texts) else _blanks(len(documents)),
         mentions=_nest(mentions, to_numbers(documents["mention_count"])),
     )
@@ -40,7 +40,7 @@ def to_rows(events: pa.Table, table: str) -> pa.Table:
     counts = pc.list_value_length(events["mentions"])
     if table != layout.MENTIONS:
         return _table(schema, events, mention_count=counts)
-    owners = to_column(np.repeat(np.arange(len(events)), to_numbers(counts)))
+    owners = numbers_to_arrow(np.repeat(np.arange(len(events)), to_numbers(counts)))
     fields = pc.list_flatten(events["mentions"]).flatten()
     return pa.Table.from_arrays([events["pmid"].take(owners), events["year"].take(owners), *fields], schema=schema)
 
@@ -53,7 +53,7 @@ def _table(schema: pa.Schema, rows: pa.Table | pa.RecordBatch, **columns: pa.Arr
 def _nest(mentions: pa.Table, counts: Array) -> pa.Array:
     columns = [mentions[field.name].cast(field.type) for field in MENTION]
     flat = [column.combine_chunks() if len(column) else pa.nulls(0, column.type) for column in columns]
-    offsets = to_column(np.append(0, np.cumsum(counts)).astype(np.int32))
+    offsets = numbers_to_arrow(np.append(0, np.cumsum(counts)).astype(np.int32))
     values = pa.StructArray.from_arrays(flat, fields=list(MENTION))
     return pa.ListArray.from_arrays(offsets, values, EVENTS.field("mentions").type)
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from bulktag.core.arrays import Array
+from bulktag.core.arrays import Array, numbers_to_arrow
 from bulktag.dataset import layout
-from bulktag.dataset.columns import concat, take, to_column, to_numbers
+from bulktag.dataset.columns import concat, take, to_numbers
 from bulktag.dataset.schemas import SCHEMAS
 
 _SCHEMA = SCHEMAS[layout.LEDGER]
@@ -40,7 +40,7 @@ def shown_rows(ledger: pa.Table) -> Array:
 
 
 def judge(old: pa.Table, events: pa.Table, ranks: Array) -> Verdict:
-    news = events.select(["pmid", "version", "deleted"]).append_column(_SCHEMA.field("rank"), to_column(ranks))
+    news = events.select(["pmid", "version", "deleted"]).append_column(_SCHEMA.field("rank"), numbers_to_arrow(ranks))
     keys = concat([old, news], _SCHEMA)
     pmid, version, deleted, rank = map(to_numbers, keys.columns)
     # The sort is stable, so position in the file decides between events of one rank.

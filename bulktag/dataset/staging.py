@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from bulktag.core.arrays import Array
+from bulktag.core.arrays import Array, numbers_to_arrow
 from bulktag.core.files import atomic_write
 from bulktag.dataset import layout, state
 from bulktag.dataset.checksums import file_checksum
-from bulktag.dataset.columns import between, concat, take, to_column, to_numbers
+from bulktag.dataset.columns import between, concat, take, to_numbers
 from bulktag.dataset.receipts import Piece, Receipt
 from bulktag.dataset.schemas import EVENTS
 
@@ -70,7 +70,7 @@ def _gathered(batches: Iterable[tuple[pa.Table, Array]]) -> Iterator[pa.Table]:
     """Join batches, so that an update scattered over all of PubMed makes few pieces."""
     held, size = [], 0
     for events, slots in batches:
-        held.append(events.append_column(_SLOT, to_column(slots.astype(np.int32))))
+        held.append(events.append_column(_SLOT, numbers_to_arrow(slots.astype(np.int32))))
         size += events.nbytes
         if size >= _SORTED_BYTES:
             yield pa.concat_tables(held)

@@ -128,7 +128,7 @@ class Build:
             if downloads:
                 downloads.announce(sources, self.manifest)
             groups = group_sources(sources)
-            executor = workforce.for_tagging(len(groups), self.recipe)
+            executor = workforce.for_tagging(groups, self.recipe)
             in_flight = workforce.in_flight(len(groups), downloading=bool(downloads))
             stage = MapStage(executor, self.root / self.work, self.recipe, downloads, in_flight, workforce.local_cores)
             stage.run(groups, tagged, report)

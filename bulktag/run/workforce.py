@@ -7,12 +7,14 @@ from typing import Self
 from bulktag.dataset.merge import MergeTask
 from bulktag.run import mapping
 from bulktag.run.cluster import Cluster
+from bulktag.run.inputs import Source
 from bulktag.run.machine import default_workers
 from bulktag.run.mapping import Recipe
 from bulktag.run.pool import InProcess, Pool
 
-# Starting a pool pays once there is this much to merge; each range costs `_RANGE_BYTES` just to touch.
-_POOL_BYTES = 200 << 20
+# Starting a pool pays once there is this much to tag, or to merge. A range costs `_RANGE_BYTES` just to touch.
+_TAGGING_BYTES = 100 << 20
+_MERGING_BYTES = 200 << 20
 _RANGE_BYTES = 2 << 20
 _DOWNLOADS_AHEAD = 2
 
@@ -22,6 +24,7 @@ class Workforce:
         self._cluster = Cluster(scheduler, root) if scheduler else None
         self._others: Executor | None = self._cluster
         self._workers = workers or (self._cluster and self._cluster.threads) or default_workers()
+        self._asked = workers is not None
         self.local_cores = 1 if self._cluster else self._workers
 
     def __enter__(self) -> Self:
@@ -31,14 +34,15 @@ class Workforce:
         if self._others:
             self._others.shutdown()
 
-    def for_tagging(self, tasks: int, recipe: Recipe) -> Executor:
-        if not self._others and min(tasks, self._workers) > 1:
+    def for_tagging(self, groups: list[list[Source]], recipe: Recipe) -> Executor:
+        size = sum(source.size for group in groups for source in group)
+        if not self._others and min(len(groups), self._workers) > 1 and (self._asked or size > _TAGGING_BYTES):
             _compile_once(recipe)
             self._others = Pool(self._workers)
         return self._others or InProcess()
 
     def for_merging(self, tasks: list[MergeTask]) -> Executor:
-        worth_it = sum(task.nbytes + _RANGE_BYTES for task in tasks) > _POOL_BYTES
+        worth_it = sum(task.nbytes + _RANGE_BYTES for task in tasks) > _MERGING_BYTES
         if not self._others and min(len(tasks), self._workers) > 1 and worth_it:
             self._others = Pool(self._workers)
         return self._others or InProcess()
