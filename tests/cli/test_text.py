@@ -28,6 +28,11 @@ def test_a_terminal_gets_highlights_but_not_the_texts_own_escapes():
     assert "\\x1b[2J" in shown and "\x1b[2J" not in shown
 
 
+def test_json_is_utf_8_in_every_locale(cli):
+    done = cli("text", "--model", "dictionary", "--json", input="TNF-α", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert json.loads(done.stdout)[0]["text"] == "TNF-α"
+
+
 def test_a_table_keeps_its_ids(cli, tmp_path):
     source = tmp_path / "papers.csv"
     source.write_text(f"PMID;Title\n007;{SENTENCE}\n8;\n=1+1;{SENTENCE}\n\x1b[2J;{SENTENCE}\n", encoding="utf-8")

@@ -105,10 +105,10 @@ def _highlighted(text: str, mentions: "list[Mention]") -> str:
 
 
 class _Terminal:
-    """Standard output for a table writer, which writes whole lines."""
+    """Standard output for a table writer, which writes whole lines. It is UTF-8 in every locale."""
 
     def write(self, data: Any) -> None:
-        sys.stdout.write(printable(bytes(data).decode()))
+        sys.stdout.buffer.write(printable(bytes(data).decode()).encode())
 
     def writelines(self, pieces: list[Any]) -> None:
         for piece in pieces:
