@@ -60,7 +60,7 @@ def _chances(counts: Array, wanted_mean: float) -> Array:
     """How often to draw each record, so that those with mentions are as common as `wanted_mean` needs."""
     has = counts > 0
     share = min(wanted_mean / counts[has].mean(), 1)
-    return np.where(has, share / has.sum(), (1 - share) / (~has).sum())
+    return np.asarray(np.where(has, share / has.sum(), (1 - share) / (~has).sum()))
 
 
 def _write_range(work: Path, start: int, rows: pa.Table, keep_text: bool) -> list[Draft]:

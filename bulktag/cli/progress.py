@@ -45,9 +45,9 @@ class _Lines:
 
     def __call__(self, progress: Progress) -> None:
         now = time.monotonic()
-        if not progress.done:
+        if not progress.fraction:
             self._started = now
-        if progress.done in (0, progress.total) or now - self._last_line >= _SECONDS_BETWEEN_LINES:
+        if not progress.fraction or progress.done == progress.total or now - self._last_line >= _SECONDS_BETWEEN_LINES:
             self._last_line = now
             log.info("%s: %s", progress.stage, _figures(progress, now - self._started))
 

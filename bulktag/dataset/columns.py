@@ -5,6 +5,8 @@ import pyarrow as pa
 
 from bulktag.core.arrays import Array, numbers_to_arrow
 
+_LONG_RUN = 300
+
 
 def to_numbers(column: pa.Array | pa.ChunkedArray) -> Array:
     """View a column of integers or booleans that has no nulls."""
@@ -18,10 +20,11 @@ def to_numbers(column: pa.Array | pa.ChunkedArray) -> Array:
 
 
 def take(rows: pa.Table, indices: Array) -> pa.Table:
-    """The rows at `indices`; not copied if they lie in order, as most of a baseline does."""
-    if not len(indices) or (np.diff(indices) == 1).all():
-        return rows.slice(indices[0] if len(indices) else 0, len(indices))
-    return rows.take(numbers_to_arrow(indices))
+    """The rows at `indices`. Long runs, as in a baseline or around a night's few changes, are not copied."""
+    breaks = np.flatnonzero(np.diff(indices) != 1) + 1
+    if len(breaks) * _LONG_RUN > len(indices):
+        return rows.take(numbers_to_arrow(indices))
+    return concat([rows.slice(run[0], len(run)) for run in np.split(indices, breaks) if len(run)], rows.schema)
 
 
 def between(rows: pa.Table, pmids: range) -> pa.Table:

@@ -4,6 +4,7 @@ import os
 import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from bulktag.dataset import layout, state
@@ -23,6 +24,9 @@ class Draft:
 class _Journal:
     moves: list[tuple[str, str]]
     removals: list[str]
+
+    def __post_init__(self) -> None:
+        layout.require_inside(chain(self.removals, *self.moves))
 
 
 def commit(root: Path, work: str, manifest: Manifest, drafts: Iterable[Draft], obsolete: Iterable[str] = ()) -> None:

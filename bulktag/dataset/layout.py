@@ -1,5 +1,8 @@
 """Where things are in a dataset. Names are relative to its folder, so that it can be moved."""
 
+import re
+from collections.abc import Iterable
+
 RANGE_SIZE = 100_000
 
 MENTIONS, DOCUMENTS, TEXTS, GENES = TABLES = ("mentions", "documents", "texts", "genes")
@@ -18,6 +21,8 @@ REBUILD_MANIFEST = f"{REBUILD}/manifest.json"
 
 RANGED = (LEDGER, HIDDEN, DOCUMENTS, MENTIONS, TEXTS)
 
+_NAME = re.compile(r"(\w+/)+\w[\w.-]*")
+
 
 def range_start(pmid: int) -> int:
     return pmid - pmid % RANGE_SIZE
@@ -28,6 +33,13 @@ def part_name(table: str, start: int = 0) -> str:
     if table == GENES:
         return f"{GENES}/genes.parquet"
     return f"{table}/pmid-{start:09}.{'parquet' if table in TABLES else 'part'}"
+
+
+def require_inside(names: Iterable[str]) -> None:
+    """A dataset may come from a stranger, and the names that it lists are written to and removed."""
+    for name in names:
+        if not _NAME.fullmatch(name):
+            raise ValueError(f"{name!r} is no file of a dataset")
 
 
 def table_of(name: str) -> str:

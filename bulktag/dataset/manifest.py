@@ -77,6 +77,9 @@ class Manifest:
     waiting: list[Waiting] = field(default_factory=list)
     parts: dict[str, Part] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        layout.require_inside([*self.parts, *(resource.copy for resource in self.settings.resources)])
+
     @property
     def keeps_text(self) -> bool:
         return self.baseline is None if self.settings.keep_text is None else self.settings.keep_text

@@ -40,8 +40,15 @@ class MergeTask:
 @dataclass
 class Merged:
     drafts: list[Draft] = field(default_factory=list)
+    events: int = 0
     counts: Counter[str] = field(default_factory=Counter)
     documents_by_rank: Counter[int] = field(default_factory=Counter)  # the change, so some are negative
+
+    def add(self, other: "Merged") -> None:
+        self.drafts += other.drafts
+        self.events += other.events
+        self.counts.update(other.counts)
+        self.documents_by_rank.update(other.documents_by_rank)
 
 
 class _Rewrite:
@@ -91,6 +98,7 @@ def _merge_window(task: MergeTask, files: dict[str, _Rewrite], window: range, me
     news, ranks = read_events(task.staged, window)
     if not len(news):
         return {}
+    merged.events += len(news)
     old = {table: file.reader.read(window) for table, file in files.items()}
     verdict = judge(old[layout.LEDGER], news, ranks)
     pmid = to_numbers(verdict.keys["pmid"])

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from bulktag.core.errors import RefusedError
 from bulktag.dataset import layout
 from bulktag.dataset.commit import recover
-from bulktag.dataset.manifest import read_manifest
+from bulktag.dataset.manifest import Manifest, read_manifest
 
 # File systems and desktops put these into folders that their owners think empty.
 _NOT_CONTENT = {layout.PRIVATE, "lost+found", ".DS_Store"}
@@ -50,9 +50,9 @@ def sweep(folder: Path, keep: Collection[str] = ()) -> None:
             path.unlink(missing_ok=True)
 
 
-def tidy(root: Path) -> None:
+def tidy(root: Path, manifest: Manifest | None) -> None:
     """Remove all that no later run can use. Staged events stay while a file is waited for."""
-    manifest, rebuild = read_manifest(root), read_manifest(root, layout.REBUILD_MANIFEST)
+    manifest, rebuild = manifest or read_manifest(root), read_manifest(root, layout.REBUILD_MANIFEST)
     if not manifest or (root / layout.JOURNAL).exists():
         return
     for work, owner in ((root / layout.UPDATE, manifest), (root / layout.REBUILD, rebuild)):

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-from collections import Counter
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -14,6 +13,7 @@ from bulktag.core.errors import BulktagError
 from bulktag.dataset import layout, state
 from bulktag.dataset.commit import Draft, commit, sync_folder
 from bulktag.dataset.manifest import Manifest, Resource, Waiting, read_manifest
+from bulktag.dataset.merge import Merged
 from bulktag.dataset.parts import PartWriter
 from bulktag.dataset.receipts import read_receipts
 from bulktag.dataset.wording import some_of
@@ -72,8 +72,11 @@ class Build:
                     some_of(list(self.summary.failed)),
                 )
                 return self.replaced
-            drafts = self._merge(workforce, tagged, report) if tagged.staged else []
-        self._commit(drafts, [*self.replaced.parts, layout.REBUILD_MANIFEST] if self.replaced else [])
+            merged = Merged()
+            if tagged.staged:
+                merged = self._merge(workforce, tagged, report)
+                self._enter(tagged, merged)
+        self._commit(merged.drafts, [*self.replaced.parts, layout.REBUILD_MANIFEST] if self.replaced else [])
         return self.manifest
 
     def _recipe(self) -> Recipe:
@@ -133,37 +136,36 @@ class Build:
             stage = MapStage(executor, self.root / self.work, self.recipe, downloads, in_flight, workforce.local_cores)
             stage.run(groups, tagged, report)
 
-    def _merge(self, workforce: Workforce, tagged: Tagged, report: Reporter) -> list[Draft]:
-        """Returns the new files, and enters the tagged inputs in the manifest and the summary."""
-        work, manifest, summary = self.root / self.work, self.manifest, self.summary
-        tasks = merge_tasks(self.root, work, manifest, tagged, self.plan.todo)
+    def _merge(self, workforce: Workforce, tagged: Tagged, report: Reporter) -> Merged:
+        work = self.root / self.work
+        tasks = merge_tasks(self.root, work, self.manifest, tagged, self.plan.todo)
         executor = workforce.for_merging(tasks)
-        drafts: list[Draft] = []
-        counts: Counter[str] = Counter()
-        documents: Counter[int] = Counter()
         try:
-            genes = None if manifest.inputs else executor.submit(mapping.draft_genes, work, self.recipe)
-            for merged in run_merges(executor, tasks, report):
-                drafts += merged.drafts
-                counts.update(merged.counts)
-                documents.update(merged.documents_by_rank)
-            drafts += [genes.result()] if genes else []
+            genes = None if self.manifest.inputs else executor.submit(mapping.draft_genes, work, self.recipe)
+            merged = run_merges(executor, tasks, workforce.in_flight(len(tasks)), report)
+            merged.drafts += [genes.result()] if genes else []
         except WorkerLostError as error:
             raise BulktagError(f"{self.root}: a worker {error} while merging. Run the same command again.") from None
+        return merged
 
-        new = [
-            replace(receipt.inputs[slot], rank=self.plan.todo[source])
-            for source, (receipt, slot) in tagged.staged.items()
-        ]
+    def _enter(self, tagged: Tagged, merged: Merged) -> None:
+        """Put the tagged inputs into the manifest and the summary."""
+        manifest, summary, ranks = self.manifest, self.summary, self.plan.todo
+        new = [replace(receipt.inputs[slot], rank=ranks[source]) for source, (receipt, slot) in tagged.staged.items()]
+        summary.files = len(new)
+        summary.records = sum(entry.records for entry in new)
+        summary.deletions = sum(entry.deletions for entry in new)
+        vars(summary).update(merged.counts)
+        if merged.events != summary.records + summary.deletions:
+            raise BulktagError(
+                f"{self.root}: {summary.records + summary.deletions:,} records and deletions were read, but "
+                f"{merged.events:,} merged, so none is committed. Delete {self.root / self.work} and run again."
+            )
         manifest.inputs = sorted([*manifest.inputs, *new], key=lambda entry: entry.rank)
         for entry in manifest.inputs:
-            entry.documents += documents[entry.rank]
+            entry.documents += merged.documents_by_rank[entry.rank]
         manifest.releases = list(dict.fromkeys([*manifest.releases, self.release]))
         manifest.updated = datetime.now(UTC).isoformat(timespec="seconds")
-        summary.files = len(new)
-        summary.records, summary.deletions = sum(e.records for e in new), sum(e.deletions for e in new)
-        vars(summary).update(counts)
-        return drafts
 
     def _commit(self, drafts: list[Draft], obsolete: list[str]) -> None:
         # Any table may turn out to have no rows, and then needs this file for its schema.

@@ -1,5 +1,6 @@
 """Finding the input files, and reading what NLM's names say."""
 
+import logging
 import os
 import re
 import stat
@@ -10,10 +11,13 @@ from typing import NamedTuple
 
 from bulktag.core.errors import RefusedError
 from bulktag.dataset import layout
+from bulktag.dataset.wording import some_of
 
 _NLM_NAME = re.compile(r"(?:pubmed|medline)(\d\d)n(\d{4,6})\.xml(?:\.gz)?", re.IGNORECASE | re.ASCII)
 _MD5 = re.compile(rb"\b[0-9a-f]{32}\b")
 _NLM_SIDE_FILE = re.compile(r".*(\.md5|_stats\.html)|readme(\.txt)?", re.IGNORECASE)
+
+log = logging.getLogger(__name__)
 
 
 class NlmName(NamedTuple):
@@ -55,7 +59,7 @@ def find_sources(inputs: Iterable[str | os.PathLike[str]]) -> list[Source]:
     try:
         for given in (Path(given).expanduser() for given in inputs):
             if given.is_dir():
-                found = list(_walk(given, set()))
+                found = _without_notes(list(_walk(given, set())))
                 if not found:
                     raise RefusedError(f"{given}: no PubMed files in this folder. Their names end in .xml or .xml.gz.")
                 paths += found
@@ -87,6 +91,15 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
                 yield folder / entry.name
         elif not entry.name.startswith(".") and entry.name != "lost+found":
             yield from _walk(folder / entry.name, seen)
+
+
+def _without_notes(paths: list[Path]) -> list[Path]:
+    """PubMed's website saves records as `.txt`, but among NLM's files that is a list of links or a log."""
+    if not any(nlm_name(path.name) for path in paths):
+        return paths
+    if notes := [str(path) for path in paths if path.suffix.lower() == ".txt"]:
+        log.info("Left out, as not among NLM's numbered files: %s.", some_of(notes))
+    return [path for path in paths if str(path) not in notes]
 
 
 def _is_input(name: str) -> bool:

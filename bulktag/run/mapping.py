@@ -4,7 +4,7 @@ import hashlib
 import io
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,6 +57,7 @@ class MapTask:
     files: dict[str, Path]  # by the name that the dataset knows each by
     check_md5: bool
     spare_core: bool
+    on_batch: Callable[[int, int], None] | None = None  # hears the bytes and records so far, within one process
 
 
 def map_files(task: MapTask) -> tuple[Receipt, dict[int, str]]:
@@ -142,6 +143,8 @@ def _read_files(
                 hashing, total, deletions = _Hashing(file, bool(expected)), 0, 0
                 for batch in read_records(cast(BinaryIO, hashing), name):
                     total, deletions = total + len(batch), deletions + int(to_numbers(batch["deleted"]).sum())
+                    if task.on_batch and len(task.files) == 1:
+                        task.on_batch(hashing.checksum.size, total - deletions)
                     yield batch, slot
             if hashing.md5 and hashing.md5.hexdigest() != expected:
                 raise InputError(f"{name}: does not match the checksum in its .md5 file. Download both again.")

@@ -2,8 +2,8 @@
 
 import logging
 from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, as_completed, wait
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,7 +18,7 @@ from bulktag.dataset.wording import some_of
 from bulktag.run import mapping
 from bulktag.run.inputs import Source
 from bulktag.run.mapping import MapTask, Recipe
-from bulktag.run.pool import WorkerLostError
+from bulktag.run.pool import InProcess, WorkerLostError
 from bulktag.run.summary import Progress, Reporter
 
 if TYPE_CHECKING:
@@ -67,8 +67,13 @@ class MapStage:
     def run(self, groups: list[list[Source]], tagged: Tagged, report: Reporter) -> None:
         weight = sum(source.size + _FILE_BYTES for group in groups for source in group)
         total, done, weight_done, records = sum(map(len, groups)), 0, 0, 0
-        report(Progress("Tagging", "files", 0, total, 0))
-        for group, receipt, errors in self._outcomes(groups):
+
+        def show(more_bytes: int = 0, more_records: int = 0) -> None:
+            fraction = min((weight_done + more_bytes) / weight, 1)
+            report(Progress("Tagging", "files", done, total, fraction, records + more_records))
+
+        show()
+        for group, receipt, errors in self._outcomes(groups, show if isinstance(self.executor, InProcess) else None):
             for slot, source in enumerate(group):
                 if receipt and slot in receipt.inputs:
                     tagged.staged[source] = receipt, slot
@@ -77,9 +82,11 @@ class MapStage:
                     tagged.failed[source] = errors[slot]
                     log.error("%s", errors[slot])
                 done, weight_done = done + 1, weight_done + source.size + _FILE_BYTES
-            report(Progress("Tagging", "files", done, total, weight_done / weight, records))
+            show()
 
-    def _outcomes(self, groups: list[list[Source]]) -> Iterator[tuple[list[Source], Receipt | None, dict[int, str]]]:
+    def _outcomes(
+        self, groups: list[list[Source]], on_batch: Callable[[int, int], None] | None
+    ) -> Iterator[tuple[list[Source], Receipt | None, dict[int, str]]]:
         queue = deque(groups)
         fetching: dict[Future[Any], list[Source]] = {}
         running: dict[Future[Any], tuple[list[Source], list[Path]]] = {}
@@ -91,7 +98,7 @@ class MapStage:
             files = {source.path: path for source, path in zip(group, paths, strict=True)}
             # Cores fall idle as the last tasks end, and a second thread in each of those puts them to use.
             spare_core = unstarted < self.cores > 1
-            task = MapTask(self.work, self.recipe, files, not self.downloads, spare_core)
+            task = MapTask(self.work, self.recipe, files, not self.downloads, spare_core, on_batch)
             running[self.executor.submit(mapping.map_files, task)] = group, paths
 
         while queue or fetching or running:
@@ -101,7 +108,7 @@ class MapStage:
                     fetching[self.downloads.fetch(group[0], self.work)] = group
                 else:
                     start(group, [Path(source.path) for source in group])
-            future = next(iter(wait([*fetching, *running], return_when=FIRST_COMPLETED).done))
+            future = _first_done([*fetching, *running])
             if group := fetching.pop(future, []):
                 try:
                     start(group, [future.result()])
@@ -149,9 +156,19 @@ def merge_tasks(
     return sorted(tasks.values(), key=lambda task: -task.nbytes)
 
 
-def run_merges(executor: Executor, tasks: list[MergeTask], report: Reporter) -> Iterator[Merged]:
+def run_merges(executor: Executor, tasks: list[MergeTask], in_flight: int, report: Reporter) -> Merged:
+    merged, queue = Merged(), deque(tasks)
+    running: set[Future[Merged]] = set()
     report(Progress("Merging", "ranges", 0, len(tasks), 0))
-    futures = (executor.submit(mapping.merge, task) for task in tasks)
-    for done, future in enumerate(as_completed(futures), 1):
-        yield future.result()
+    for done in range(1, len(tasks) + 1):
+        while queue and len(running) < in_flight:
+            running.add(executor.submit(mapping.merge, queue.popleft()))
+        future = _first_done(running)
+        running.remove(future)
+        merged.add(future.result())
         report(Progress("Merging", "ranges", done, len(tasks), done / len(tasks)))
+    return merged
+
+
+def _first_done(futures: Iterable[Future[Any]]) -> Future[Any]:
+    return wait(futures, return_when=FIRST_COMPLETED).done.pop()

@@ -64,19 +64,20 @@ def update(
     if held and not options.rebuild and (held.inputs or any((root / layout.UPDATE).glob("*.receipt"))):
         refuse_other_settings(root, held, options)
     summary = Summary(skipped=len(plan.skipped))
-    changed = held is not None and _note_changes(held, plan)
+    changed = held is not None and not options.rebuild and _note_changes(held, plan)
+    manifest = None
     try:
         if held and not plan.todo:
-            manifest = held
             if changed:
                 state.save(root / layout.MANIFEST, held)
+            manifest = held
         else:
             from bulktag.run.build import Build  # a run with nothing to do imports neither Arrow nor numba
 
             manifest = Build(root, held, plan, options, summary).run(report or (lambda _: None), downloads)
     finally:
         with suppress(OSError, BulktagError):
-            tidy(root)
+            tidy(root, manifest)
 
     given = {*plan.todo.values(), *(entry.rank for entry in plan.skipped.values())}
     summary.documents, summary.mentions = manifest.rows(layout.DOCUMENTS), manifest.rows(layout.MENTIONS)

@@ -47,8 +47,8 @@ class Workforce:
             self._others = Pool(self._workers)
         return self._others or InProcess()
 
-    def in_flight(self, tasks: int, downloading: bool) -> int:
-        """How many map tasks to hand out at a time. Each download takes room on disk until it is tagged."""
+    def in_flight(self, tasks: int, downloading: bool = False) -> int:
+        """How many tasks to hand out at a time. Each download takes room on disk until it is tagged."""
         if downloading:
             return self._workers + _DOWNLOADS_AHEAD
         if self._cluster:

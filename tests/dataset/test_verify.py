@@ -102,6 +102,14 @@ def test_an_unknown_manifest_is_refused(dataset, tag, folder, edit, message):
             use(dataset)
 
 
+def test_a_dataset_cannot_name_files_outside_itself(dataset, tag, folder):
+    (dataset / "_bulktag/journal.json").write_text('{"format": 1, "moves": [], "removals": ["texts/../../in/mine"]}')
+    (folder / "mine").touch()
+    with pytest.raises(RefusedError, match="damaged"):
+        tag(folder)
+    assert (folder / "mine").exists()
+
+
 def test_the_commands(dataset, tag, folder, cli):
     shown = json.loads(cli("status", dataset, "--json", check=True).stdout)
     assert (shown["documents"], shown["mentions"], shown["baseline"]) == (3, 2, 2026)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from bulktag.core.errors import RefusedError
+from bulktag.core.errors import BulktagError, RefusedError
 from bulktag.dataset.status import open_dataset, read_status
 from bulktag.dataset.writing import sole_writer
-from bulktag.run import known, mapping, stages
+from bulktag.run import build, known, mapping, stages
 from tests.run.support import Record, deletion, nlm, rows, snapshot, titles, write, xml
 
 
@@ -225,6 +225,26 @@ def test_staged_work_that_has_gone_stale_is_done_again(tag, folder, out, changes
         next(out.rglob("*.events")).write_bytes(b"torn")
     assert tag(path).resumed == 0
     assert titles(out) == {1: "Newer" if changes == "the input" else "Old"}
+
+
+def test_notes_beside_nlms_files_and_a_file_with_no_records(tag, folder):
+    nlm(folder, 1)
+    (folder / "links.txt").write_text("to fetch")
+    summary = tag(folder)
+    assert (summary.files, summary.documents, summary.problems) == (1, 0, [])
+
+
+def test_nothing_is_committed_unless_every_record_read_was_merged(tag, folder, out, monkeypatch):
+    monkeypatch.setattr(build, "merge_tasks", lambda *arguments: stages.merge_tasks(*arguments)[1:])
+    with pytest.raises(BulktagError, match="2 records and deletions were read, but 1 merged"):
+        tag(nlm(folder, 1, Record(1), Record(100_001)))
+    assert titles(out) == {}
+
+
+def test_progress_moves_within_a_large_file(tag, folder):
+    reports = []
+    tag(write(folder / "a.xml", *MANY), progress=reports.append)
+    assert any(report.records and not report.done and 0 < report.fraction < 1 for report in reports)
 
 
 def test_odd_file_names_are_kept(tag, folder):
