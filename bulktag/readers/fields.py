@@ -8,7 +8,7 @@ from enum import IntEnum, auto
 import numpy as np
 import pyarrow as pa
 
-from bulktag.core.arrays import Array, Strings
+from bulktag.core.arrays import Array, Strings, numbers_to_arrow, to_arrow
 from bulktag.core.kernels import kernel
 from bulktag.readers.blocks import BLOCK, borrow, copy, copy_block, count_byte, equal, first_bit, helper, within
 from bulktag.readers.records import DOWNLOAD_AGAIN, RECORD_SCHEMA, UnreadableError
@@ -52,10 +52,10 @@ def to_batch(raw: list[bytes]) -> pa.RecordBatch:
     types = fields.filled(Field.PUBLICATION_TYPE)
     abstracts, labels = fields.abstracts()
     columns = [
-        _column(pa.int64(), pmids),
-        _column(pa.int16(), versions.astype(np.int16)),
-        pa.Array.from_buffers(pa.bool_(), len(deleted), [None, _bits(deleted)]),
-        _column(pa.int16(), years, valid=years > 0),
+        numbers_to_arrow(pmids),
+        numbers_to_arrow(versions.astype(np.int16)),
+        pa.Array.from_buffers(pa.bool_(), len(deleted), [None, pa.py_buffer(np.packbits(deleted, bitorder="little"))]),
+        numbers_to_arrow(years, valid=years > 0),
         fields.strings(journals, valid=journals != _ABSENT),
         fields.strings(titles),
         abstracts,
@@ -75,23 +75,23 @@ class _Fields:
         self.text = Strings(np.empty_like(padded), np.zeros(count + 1, np.int64))
         _split(padded, self.kinds, *self.text)
         self.lengths = np.diff(self.text.offsets)
-        self.starts = np.flatnonzero((self.kinds == Field.RECORD) | (self.kinds == Field.DELETED_PMID))
-        self.records = np.repeat(np.arange(-1, len(self.starts)), np.diff(self.starts, prepend=0, append=count))
+        starts = np.flatnonzero(self.are(Field.RECORD) | self.are(Field.DELETED_PMID))
+        self._edges = np.append(starts, count)
+
+    def are(self, kind: Field) -> Array:
+        return np.equal(self.kinds, kind.value)
 
     def filled(self, kind: Field) -> Array:
-        return np.flatnonzero((self.kinds == kind) & (self.lengths > 0))
-
-    def first(self, *kinds: Field) -> Array:
-        """For each record, its first field with text, of the first of `kinds` that has one."""
-        chosen = np.full(len(self.starts), _ABSENT)
-        for kind in reversed(kinds):
-            fields = self._first_of_each_record(self.filled(kind))
-            chosen[self.records[fields]] = fields
-        return chosen
+        fields = np.flatnonzero(self.are(kind))
+        return np.asarray(fields[self.lengths[fields] > 0])
 
     def bounds(self, fields: Array) -> Array:
         """Where each record's share of `fields` starts, and where the last ends."""
-        return np.append(np.searchsorted(fields, self.starts), len(fields))
+        return fields.searchsorted(self._edges)
+
+    def first(self, *kinds: Field) -> Array:
+        """For each record, its first field with text, of the first of `kinds` that has one."""
+        return self._first_among(*map(self.filled, kinds))
 
     def strings(self, fields: Array, valid: Array | None = None) -> pa.Array:
         unlabelled = np.full(len(fields), _ABSENT)
@@ -112,32 +112,36 @@ class _Fields:
                 elif len(pmids) > 1 and pmids[1]:
                     fault += f" before PMID {pmids[1]}"
             raise UnreadableError(f"has {fault}. {DOWNLOAD_AGAIN}")
-        return pmids, versions, self.kinds[fields] == Field.DELETED_PMID
+        return pmids, versions, self.are(Field.DELETED_PMID)[fields]
 
     def abstracts(self) -> tuple[pa.Array, pa.Array]:
         """Each record's abstract, and the spans of its labels."""
         parts = self.filled(Field.ABSTRACT_PART)
-        others = np.flatnonzero(self.kinds == Field.OTHER_LANGUAGE)
-        english = others[(self.lengths[others] == 0) | self._spell(others, b"eng")]
-        needed = self._first_of_each_record(english[self.first(Field.ABSTRACT_PART)[self.records[english]] == _ABSENT])
+        others = np.flatnonzero(self.are(Field.OTHER_LANGUAGE))
+        english = self._first_among(others[(self.lengths[others] == 0) | self._spell(others, b"eng")])
+        stand_ins = english[self._first_among(parts) == _ABSENT]
         other_parts = self.filled(Field.OTHER_PART)
-        owners = others[np.searchsorted(others, other_parts) - 1]
-        parts = np.sort(np.concatenate([parts, other_parts[np.isin(owners, needed, kind="table")]]))
+        owners = others[others.searchsorted(other_parts) - 1]
+        parts = np.sort(np.concatenate([parts, other_parts[np.isin(owners, stand_ins, kind="table")]]))
 
         labelled = (self.lengths[parts - 1] > 0) & ~self._spell(parts - 1, b"UNLABELLED")
         abstracts, spans = self._joined(parts, np.where(labelled, parts - 1, _ABSENT), self.bounds(parts))
-        return abstracts, _lists(2 * self.bounds(parts[labelled]), _column(pa.int32(), spans))
+        return abstracts, _lists(2 * self.bounds(parts[labelled]), numbers_to_arrow(spans))
 
     def _joined(self, parts: Array, labels: Array, bounds: Array, valid: Array | None = None) -> tuple[pa.Array, Array]:
         size = self.lengths[parts].sum() + self.lengths[labels].sum() + len(": ") * len(parts) + len(parts)
         joined, offsets = np.empty(size + BLOCK, np.uint8), np.zeros(len(bounds), np.int32)
         spans = np.empty(2 * np.count_nonzero(labels), np.int32)
         _join(*self.text, parts, labels, bounds, joined, offsets, spans)
-        buffers = [_bits(valid), pa.py_buffer(offsets), pa.py_buffer(joined[: offsets[-1]])]
-        return pa.Array.from_buffers(pa.string(), len(bounds) - 1, buffers), spans
+        return to_arrow(Strings(joined[: offsets[-1]], offsets), valid), spans
 
-    def _first_of_each_record(self, fields: Array) -> Array:
-        return fields[np.diff(self.records[fields], prepend=-1) > 0]
+    def _first_among(self, *choices: Array) -> Array:
+        chosen = np.full(len(self._edges) - 1, _ABSENT)
+        for fields in reversed(choices):
+            bounds = self.bounds(fields)
+            present = bounds[:-1] < bounds[1:]
+            chosen[present] = fields[bounds[:-1][present]]
+        return chosen
 
     def _spell(self, fields: Array, word: bytes) -> Array:
         """Which of `fields` hold just `word`."""
@@ -149,17 +153,8 @@ class _Fields:
         return repr(self.text.data[start:end][:40].tobytes().decode(errors="replace"))
 
 
-# Arrow's own constructors would import pandas.
-def _column(kind: pa.DataType, values: Array, valid: Array | None = None) -> pa.Array:
-    return pa.Array.from_buffers(kind, len(values), [_bits(valid), pa.py_buffer(values)])
-
-
 def _lists(bounds: Array, values: pa.Array) -> pa.Array:
-    return pa.ListArray.from_arrays(_column(pa.int32(), bounds.astype(np.int32)), values)
-
-
-def _bits(flags: Array | None) -> pa.Buffer:
-    return None if flags is None else pa.py_buffer(np.packbits(flags, bitorder="little"))
+    return pa.ListArray.from_arrays(numbers_to_arrow(bounds.astype(np.int32)), values)
 
 
 @kernel

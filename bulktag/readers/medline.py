@@ -28,7 +28,7 @@ _ONCE_A_RECORD = (b"TI  ", b"DP  ")
 
 # This format runs the labels into the abstract. One is capitals and a colon at the start of a sentence; it must have a
 # word that is too long for a gene symbol, or one of the short words that labels use.
-_LABEL = re.compile(rb"""([A-Z](?:(?<=^.)|(?<=[.?!)\]"] .))[A-Z ,&/()'-]{1,70}[A-Z)]): """)
+_LABEL = re.compile(rb"""[.?!)\]"]\s++([A-Z][A-Z\s,&/()'-]{1,80}[A-Z)]):\s""")
 _LABEL_WORD = re.compile(rb"[A-Z]{6}|\b(?:AIMS?|GOALS?|CASES?|DATA|STUDY|WHAT|MAIN)\b")
 
 
@@ -80,8 +80,7 @@ def _read(text: bytes, lines_before: int) -> bytes:
         reply = server_reply(text[stray.end() : stray.end() + 2000])
         raise fault(stray.start(), reply or "text that is neither a field nor the rest of one", DOWNLOAD_AGAIN)
 
-    fields: list[bytes] = []
-    seen: set[bytes] = set()
+    fields, seen = bytearray(), set[bytes]()
     for found in _WANTED.finditer(text):
         tag, value, language = found.groups(b"")
         if tag == b"PMID":
@@ -94,17 +93,18 @@ def _read(text: bytes, lines_before: int) -> bytes:
         if tag == b"AB  ":
             fields += _parts(value, Field.ABSTRACT_PART)
         elif tag == b"OAB ":
-            fields += [_LEADS[Field.OTHER_LANGUAGE], language, *_parts(value, Field.OTHER_PART)]
+            fields += _LEADS[Field.OTHER_LANGUAGE] + language + _parts(value, Field.OTHER_PART)
         else:
-            fields += [_SIMPLE_TAGS[tag], value]
-    return b"".join(fields)
+            fields += _SIMPLE_TAGS[tag] + value
+    return bytes(fields)
 
 
-def _parts(abstract: bytes, kind: Field) -> Iterator[bytes]:
-    abstract = b" ".join(abstract.split())
-    label, start = b"", 0
-    for found in _LABEL.finditer(abstract):
+def _parts(abstract: bytes, kind: Field) -> bytearray:
+    # The start of the abstract counts as the end of a sentence.
+    text, start = b". " + abstract, len(". ")
+    fields, label = bytearray(), b""
+    for found in _LABEL.finditer(text):
         if _LABEL_WORD.search(found[1]):
-            yield from (_LEADS[Field.LABEL], label, _LEADS[kind], abstract[start : found.start()])
+            fields += _LEADS[Field.LABEL] + label + _LEADS[kind] + text[start : found.start(1)]
             label, start = found[1], found.end()
-    yield from (_LEADS[Field.LABEL], label, _LEADS[kind], abstract[start:])
+    return fields + _LEADS[Field.LABEL] + label + _LEADS[kind] + text[start:]

@@ -34,14 +34,14 @@ def read_records(file: BinaryIO, name: str) -> Iterator[pa.RecordBatch]:
     A fault may come after batches, so a caller should keep nothing until the last.
     """
     try:
-        yield from batches(read_fields(file))
+        yield from _batches(_fields(file))
     except UnreadableError as error:
         raise InputError(f"{name} {error}") from None
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror or error}. Check the disk, and try again.") from None
 
 
-def read_fields(file: BinaryIO) -> Iterator[bytes]:
+def _fields(file: BinaryIO) -> Iterator[bytes]:
     head, chunks = peek(utf8_chunks(file))
     if is_xml(head):
         return xml_fields(chunks)
@@ -50,7 +50,7 @@ def read_fields(file: BinaryIO) -> Iterator[bytes]:
     raise unknown_format(head)
 
 
-def batches(fields: Iterator[bytes]) -> Iterator[pa.RecordBatch]:
+def _batches(fields: Iterator[bytes]) -> Iterator[pa.RecordBatch]:
     for group in _groups(fields):
         batch = to_batch(group)
         for start in range(0, len(batch), BATCH_RECORDS):

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
+from typing import Any, cast
 
 from lxml import etree
 
@@ -63,17 +64,13 @@ def _read_prolog(window: Window) -> tuple[bytes, bytes]:
 
 
 def _read_children(window: Window, root: bytes) -> Iterator[bytes]:
-    byte_filter, parser = xml_filter.ByteFilter(), _parser()
+    byte_filter = xml_filter.ByteFilter()
     while True:
         last_tag = window.data.rfind(b"<", window.at, window.end)
         if last_tag >= 0:
             outcome, stop, fields, doubtful = byte_filter.run(window.array, window.at, last_tag)
-            if outcome == xml_filter.MALFORMED:
+            if outcome == xml_filter.MALFORMED or (doubtful and _first_fault(b"<r>%b</r>" % doubtful)):
                 raise _malformed(window, root)
-            try:
-                etree.fromstring(b"<r>%b</r>" % doubtful, parser)
-            except etree.XMLSyntaxError:
-                raise _malformed(window, root) from None
             window.at = stop
             if outcome != xml_filter.FINE:
                 raise _past_limit(window, outcome)
@@ -99,33 +96,26 @@ def _read_epilog(window: Window) -> bool:
     return window.at < window.end
 
 
-def _parser(target: Any = None) -> Any:
-    """It loads no DTD, fetches nothing and expands no entity. Sizes are limited before they reach it."""
-    return etree.XMLParser(
-        encoding="utf-8",
-        resolve_entities=False,
-        no_network=True,
-        huge_tree=True,
-        remove_comments=True,
-        remove_pis=True,
-        target=target,
-    )
-
-
 class _NoTree:
     def close(self) -> None:
         pass
 
 
-def _check(window: Window, xml: bytes) -> None:
-    """Raise lxml's first complaint about `xml`, which starts on the window's line."""
-    parser = _parser(_NoTree())
-    try:
+def _first_fault(xml: bytes) -> Any:
+    """lxml's first complaint, if any. Namespaces are left out of it, since NLM's DTD may be what declares them."""
+    # It loads no DTD, fetches nothing and expands no entity. Sizes are limited before they reach it.
+    parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, huge_tree=True, target=cast(Any, _NoTree()))
+    with suppress(etree.XMLSyntaxError):
         etree.fromstring(xml, parser)
-    except etree.XMLSyntaxError:
-        for error in parser.error_log.filter_from_fatals():
-            line, cause = window.line + error.line - 1, " ".join(re.sub(r" line \d+", "", error.message).split())
-            raise UnreadableError(f"is not well-formed XML at line {line}: {cause[:200]}. {DOWNLOAD_AGAIN}") from None
+    errors = cast(Any, parser).error_log.filter_from_errors()
+    return next((error for error in errors if error.domain_name != "NAMESPACE"), None)
+
+
+def _check(window: Window, xml: bytes) -> None:
+    """`xml` starts on the window's line."""
+    if fault := _first_fault(xml):
+        line, cause = window.line + fault.line - 1, " ".join(re.sub(r" line \d+", "", fault.message).split())
+        raise UnreadableError(f"is not well-formed XML at line {line}: {cause[:200]}. {DOWNLOAD_AGAIN}")
 
 
 def _malformed(window: Window, root: bytes) -> UnreadableError:

@@ -47,6 +47,7 @@ def test_the_example_file():
         ("a<!-- </ArticleTitle> & -->b<?note <i> ?>c<br/>d", "abcd"),
         ("<![CDATA[<i>&amp;</ArticleTitle>]]]]>>", "<i>&amp;</ArticleTitle>]]>"),
         ("""<a href='x>y' title="]]>/>">link</a > ]]<i/>>""", "link ]]>"),
+        ("a<?x:y?><b xmlns='not a URI é' x:y='' x:z=''>b</b>", "ab"),
         ("a<ArticleTitle>b</ArticleTitle>c", "abc"),
     ],
 )
@@ -133,6 +134,11 @@ def test_damage_fails_at_its_line_even_in_a_dropped_element(damage, place, chunk
     records = [article(pmid, **place) if pmid == 900 else article(pmid) for pmid in range(1, 904)]
     with pytest.raises(InputError, match=r"^in\.xml is not well-formed XML at line 902: .+\. Download it again\.$"):
         read(article_set(*records).encode().replace(b"@", damage), chunk_bytes)
+
+
+def test_complaints_about_namespaces_hide_no_fault():
+    with pytest.raises(InputError, match="not well-formed"):
+        read(article_set(article(title="<?x:y?><x:y/>" * 500 + "&unknown;")))
 
 
 def test_a_file_cut_anywhere_fails():
