@@ -8,13 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bulktag.core.arrays import Array, from_arrow
-from bulktag.core.hashing import combine, distinct, find_all, hash_strings, index_hashes
+from bulktag.core.arrays import Array
+from bulktag.core.hashing import combine, distinct, find_all, index_hashes
 from bulktag.core.kernels import kernel
 from bulktag.lexicon import lexicon as traits
+from bulktag.lexicon.facts import ORGANISMS, Facts
 from bulktag.lexicon.genes import gather_genes, pack_genes
-from bulktag.lexicon.lexicon import Entries, Lexicon, Names, Targets
+from bulktag.lexicon.lexicon import HUMAN_TAXON, MOUSE_TAXON, RAT_TAXON, Lexicon, Names
+from bulktag.lexicon.meanings import Meanings
 from bulktag.lexicon.names import NAME_SCHEMA, Kind
+from bulktag.lexicon.organisms import index_organisms
 from bulktag.lexicon.phrases import index_phrases
 from bulktag.lexicon.spelling import Spelled, spell_names
 from bulktag.text.keys import LOWER, SMALL, UPPER
@@ -23,9 +26,7 @@ from bulktag.text.vocabulary import Vocabulary
 MAX_NAME_WORDS = 40
 MAX_NAME_BYTES = 400
 
-_HUMAN, _RODENTS = 9606, (10090, 10116)
 _PLACEHOLDER = r"(?i)^(putative )?(uncharacteri[sz]ed|hypothetical|unnamed|unknown|predicted) (LOC|protein|gene)"
-_TARGET_COLUMNS = ["gene_id", "tax_id", "family", "source_id"]
 _SLICE = 100_000
 _EXAMPLES = 5
 
@@ -38,7 +39,7 @@ class BuildReport:
 
 
 class LexiconBuilder:
-    """Takes batches of names, and keeps a few dozen bytes for each."""
+    """Takes batches of names, and keeps a few dozen bytes for each. What else is known of genes goes into `facts`."""
 
     def __init__(
         self, species: Collection[int] = (), stop_list: Iterable[str] = (), english: Iterable[str] = ()
@@ -51,7 +52,8 @@ class LexiconBuilder:
         self._stopped = index_hashes(distinct(stopped.key[stopped.key_length > 0]))
         self._english = self._spell(pa.array(english, pa.string()))
         self._parts: defaultdict[str, list[Array]] = defaultdict(list)
-        self._targets: list[pa.RecordBatch] = []
+        self._meanings = Meanings()
+        self.facts = Facts()
         self._gene_names: list[pa.RecordBatch] = []
         self._add_slice(pa.RecordBatch.from_pylist([], NAME_SCHEMA))
 
@@ -73,19 +75,12 @@ class LexiconBuilder:
         spelled = self._spell(names["name"])
         kept = self._choose(names, spelled)
         names = names.filter(kept)
-        targets = names.select(_TARGET_COLUMNS)
-        signatures = _target_signatures(targets)
-        firsts = np.unique(signatures, return_index=True)[1]
-        self._targets.append(targets.take(firsts))
+        self._meanings.add(names, spelled.style[kept], self._vocabulary)
         kinds, phrase = names["kind"].to_numpy(), kept & (spelled.word_count > 1)
         pair_counts = np.maximum(spelled.word_count - 1, 0)
         for name, part in {
             "key": spelled.key[kept],
-            "kind": kinds,
-            "style": spelled.style[kept],
             "traits": _traits(kinds, spelled.style[kept], names["tax_id"].fill_null(0).to_numpy()),
-            "signature": signatures,
-            "target_signature": signatures[firsts],
             "words": spelled.words[np.repeat(phrase, spelled.word_count)],
             "pairs": spelled.pairs[np.repeat(phrase, pair_counts)],
             "pair_count": pair_counts[phrase],
@@ -132,12 +127,20 @@ class LexiconBuilder:
         key_traits[find_all(keys, self._stopped.hashes)] = traits.STOPPED
         names = Names(keys, key_traits, index_hashes(words), word_facts, phrases)
 
-        genes = gather_genes(pa.Table.from_batches(self._gene_names))
-        targets, target_of_name = self._gather_targets(genes)
-        entries = _entries(key_of_name, len(key_traits), target_of_name, self._take("kind"), self._take("style"))
-        has_listed = bool((key_traits & traits.LISTED).any())
+        table = gather_genes(pa.Table.from_batches(self._gene_names), self.facts)
+        entries, targets, genes, clusters, loose_names = self._meanings.finish(keys, key_of_name, table, self.facts)
         return Lexicon(
-            names, names.digest(), has_listed, len(self._stopped.hashes) > 0, entries, targets, pack_genes(genes)
+            names=names,
+            names_digest=names.digest(),
+            has_listed=bool((key_traits & traits.LISTED).any()),
+            has_stopped=len(self._stopped.hashes) > 0,
+            entries=entries,
+            targets=targets,
+            genes=genes,
+            clusters=clusters,
+            loose_names=loose_names,
+            organisms=index_organisms(self.facts.table(ORGANISMS), self._vocabulary),
+            gene_table=pack_genes(table),
         )
 
     def _words(self) -> tuple[Array, Array]:
@@ -151,37 +154,18 @@ class LexiconBuilder:
         facts[np.searchsorted(words, english[styles != SMALL])] |= traits.PROPER_NOUN
         return words, facts
 
-    def _gather_targets(self, genes: pa.Table) -> tuple[Targets, Array]:
-        """The targets in the order of their first names, and the target of each name."""
-        signatures, firsts = np.unique(self._take("target_signature"), return_index=True)
-        places = np.argsort(np.argsort(firsts)).astype(np.int32)
-        rows = pa.Table.from_batches(self._targets).take(np.sort(firsts))
-        self._targets.clear()
-        symbols = genes["symbol"].take(pc.index_in(rows["gene_id"], genes["gene_id"]))
-        numbers = (rows[name].fill_null(0).to_numpy() for name in ("gene_id", "tax_id"))
-        strings = (
-            column.cast(pa.large_string()).fill_null("").combine_chunks() for column in (symbols, *rows.columns[2:])
-        )
-        targets = Targets(*numbers, *map(from_arrow, strings))  # type: ignore[arg-type]
-        return targets, places[find_all(index_hashes(signatures), self._take("signature"))]
-
 
 def _mask(booleans: pa.Array) -> Array:
     return np.asarray(booleans.to_numpy(zero_copy_only=False))
 
 
 def _traits(kinds: Array, styles: Array, tax_ids: Array) -> Array:
-    human = tax_ids == _HUMAN
+    human = tax_ids == HUMAN_TAXON
     found = 1 << kinds.astype(np.int64) | styles.astype(np.int64) << traits.STYLE_SHIFT
-    found |= human * traits.HUMAN | np.isin(tax_ids, _RODENTS) * traits.RODENT
+    found |= human * traits.HUMAN | np.isin(tax_ids, (MOUSE_TAXON, RAT_TAXON)) * traits.RODENT
     found |= (human & (kinds == Kind.SYMBOL)) * traits.HUMAN_SYMBOL
     found |= (human & (kinds == Kind.FULL_NAME)) * traits.HUMAN_FULL_NAME
     return np.asarray(found, np.uint16)
-
-
-def _target_signatures(targets: pa.RecordBatch) -> Array:
-    fields = [column.cast(pa.string()).fill_null("") for column in targets.columns]
-    return hash_strings(from_arrow(pc.binary_join_element_wise(*fields, "\0")))
 
 
 def _distinct_phrases(pairs: Array, lengths: Array) -> tuple[Array, Array]:
@@ -198,15 +182,3 @@ def _hash_phrases(pairs: Array, lengths: Array) -> Array:
             hashes[phrase] = combine(hashes[phrase], pair)
         start += length
     return hashes
-
-
-def _entries(keys: Array, key_count: int, targets: Array, kinds: Array, styles: Array) -> Entries:
-    """One entry for each key, target and kind, with all its styles."""
-    packed = keys.astype(np.int64) << 34 | targets.astype(np.int64) << 3 | kinds
-    order = np.argsort(packed)
-    packed = packed[order]
-    starts = np.flatnonzero(np.diff(packed, prepend=-1))
-    rows = order[starts]
-    offsets = np.zeros(key_count + 1, np.uint32)
-    np.cumsum(np.bincount(keys[rows], minlength=key_count), out=offsets[1:])
-    return Entries(offsets, targets[rows], kinds[rows], np.bitwise_or.reduceat(styles[order], starts))

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,19 @@ STOPPED, HUMAN_SYMBOL, HUMAN_FULL_NAME = 1 << 12, 1 << 13, 1 << 14
 
 # What is known of a word: two flags, then the bit length of the number of times that it stands in longer names.
 ENGLISH, PROPER_NOUN, USES_SHIFT = 1, 2, 2
+
+PAPER_STEPS = 8
+HUMAN_TAXON, MOUSE_TAXON, RAT_TAXON = 9606, 10090, 10116
+
+
+class Cue(IntEnum):
+    """What an organism's name says of the genes in a text."""
+
+    BYSTANDER = 0  # a food or a germ, say: it speaks only for the name that follows it
+    ORGANISM = 1
+    VERTEBRATE = 2  # an organism that has most human genes, whether or not the lexicon knows their IDs
+    CELL_LINE = 3
+    HINT = 4  # "patients", "littermates"
 
 
 class Phrases(NamedTuple):
@@ -57,13 +71,47 @@ class Entries(NamedTuple):
 
 
 class Targets(NamedTuple):
-    """What a name can stand for. Zero and the empty string mean unknown."""
+    """What a name can stand for. Zero and the empty string mean unknown.
+
+    Genes come first, in clusters: a human gene and its orthologs stand side by side.
+    """
 
     gene_id: Array
     tax_id: Array
-    symbol: Strings
     family: Strings
     source_id: Strings
+
+
+class Genes(NamedTuple):
+    """More about the targets that are genes."""
+
+    symbol: Strings
+    cluster: Array
+    by_id: Array  # their positions, in the order of their IDs
+    species: Array  # the distinct taxa, sorted
+
+
+class Clusters(NamedTuple):
+    offsets: Array  # the first target of each, then the number of genes
+    papers: Array  # on its most studied gene, as `PAPER_STEPS * log2(1 + count)`
+    discontinued: Array
+    words: Array  # a row of 256 bits: the codes of the words in its genes' long names
+
+
+class LooseNames(NamedTuple):
+    """The long names, by a key that is also blind to word order, plurals and filler words. Keys may repeat."""
+
+    keys: HashIndex
+    name: Array  # a position in `Names.keys`
+
+
+class Organisms(NamedTuple):
+    """The words that tell a text's species, and with `tax_id` 0, the beginnings of those."""
+
+    keys: HashIndex
+    tax_id: Array
+    cue: Array  # a `Cue`
+    style: Array
 
 
 @dataclass(frozen=True)
@@ -74,7 +122,11 @@ class Lexicon:
     has_stopped: bool
     entries: Entries
     targets: Targets
-    genes: Array  # the bytes of a Parquet file
+    genes: Genes
+    clusters: Clusters
+    loose_names: LooseNames
+    organisms: Organisms
+    gene_table: Array  # the bytes of a Parquet file
 
 
 def save_lexicon(lexicon: Lexicon, path: Path) -> None:

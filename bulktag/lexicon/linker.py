@@ -1,35 +1,163 @@
 """Linking spans to what they stand for."""
 
+import tomllib
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from bulktag.core.arrays import Array
-from bulktag.lexicon.lexicon import Lexicon
+from bulktag.core.arrays import Array, Strings, numbers_to_arrow, to_arrow
+from bulktag.core.errors import RefusedError
+from bulktag.core.hashing import index_hashes
+from bulktag.core.kernels import kernel
+from bulktag.lexicon.lexicon import HUMAN_TAXON, Lexicon
+from bulktag.lexicon.linking.candidates import SPECIES_EVIDENCE, find_candidates
+from bulktag.lexicon.linking.choice import LINK, choose, spread, weigh
+from bulktag.lexicon.linking.names import find_names
+from bulktag.lexicon.linking.own import add_sources, merge_hits
+from bulktag.lexicon.linking.readings import find_hits, read_names
+from bulktag.lexicon.linking.senses import SENSE_EVIDENCE, find_senses
+from bulktag.lexicon.linking.species import find_species, mark_openers
+from bulktag.lexicon.linking.variants import Known
 from bulktag.text.batch import Batch, Spans
-from bulktag.text.vocabulary import Vocabulary
+from bulktag.text.vocabulary import TypeTable, Vocabulary
 
-_TYPES = (pa.int64(), pa.string(), pa.int32(), pa.string(), pa.string())
+WEIGHTS_FILE = Path(__file__).parent / "linking" / "weights.toml"
 
 
 class Links(NamedTuple):
     span: Array  # for each row; a span that names several genes has several
+    rows: Array  # a LINK each
+
+
+class Evidence(NamedTuple):
+    """All that is known before the choice."""
+
+    name_of_span: Array
+    parts: Array
+    hits: Array
+    own_hits: Array
+    families: Array
+    senses: Array
+    candidates: Array
+
+
+def check_species(base: Lexicon, own: Lexicon | None, species: int) -> None:
+    known = {HUMAN_TAXON, *base.genes.species.tolist(), *(own.genes.species.tolist() if own else ())}
+    if species not in known:
+        listed = ", ".join(map(str, sorted(known)[:40])) + ", ..." * (len(known) > 40)
+        raise RefusedError(
+            f"The lexicon has no genes of species {species}. Give one of these NCBI Taxonomy IDs: {listed}. "
+            "For another, build a lexicon from its gene_info file and give that as well."
+        )
 
 
 class Linker:
-    """Leaves every span unlinked."""
+    """`own` is the user's lexicon, and `species` the one to assume where a text names none."""
 
     def __init__(self, base: Lexicon, own: Lexicon | None, species: int, vocabulary: Vocabulary) -> None:
-        pass
+        check_species(base, own, species)
+        self._base, self._own, self._species, self._vocabulary = base, own, int(species), vocabulary
+        own_keys = own.names.keys if own else index_hashes(np.zeros(0, np.uint64))
+        self._known = Known(base.names.keys, base.names.traits, base.loose_names, own_keys)
+        self._openers = TypeTable(vocabulary, self._mark_openers, np.bool_)
+        weights = tomllib.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+        self._sense_weights = np.array([weights["sense"].get(name, 0) for name in SENSE_EVIDENCE], np.float32)
+        self._species_weights = np.array([weights["species"].get(name, 0) for name in SPECIES_EVIDENCE], np.float32)
+
+    def _mark_openers(self, first: int, rows: Array) -> None:
+        mark_openers(self._base.organisms, self._vocabulary.types.facts[first:], rows)
 
     def link(self, batch: Batch, spans: Spans) -> Links:
-        return Links(np.arange(len(spans.first), dtype=np.int32))
+        if not len(spans.first):
+            return Links(np.empty(0, np.int32), np.empty(0, LINK))
+        found = self.evidence(batch, spans)
+        sense_scores = weigh(as_matrix(found.senses), self._sense_weights)
+        scores = weigh(as_matrix(found.candidates), self._species_weights)
+        links = choose(found.senses, found.families, found.hits, found.candidates, sense_scores, scores)
+        if own := self._own:
+            add_sources(links, found.own_hits, own.targets.gene_id, own.genes.by_id, own.targets.source_id.offsets)
+        return Links(*spread(links, found.parts, found.name_of_span))
+
+    def evidence(self, batch: Batch, spans: Spans) -> Evidence:
+        base, own, types, tokens = self._base, self._own, self._vocabulary.types, batch.tokens
+        own_species = own.genes.species if own else base.genes.species[:0]
+        openers = self._openers.rows()
+        cues, tallies = find_species(
+            base.organisms, openers, own_species, self._species, types.facts, tokens, batch.title_ends, spans.first
+        )
+        names, name_of_span = find_names(
+            self._known, types.facts, tokens, batch.sentences, batch.definitions, cues, spans.first, spans.stop
+        )
+        parts, readings = read_names(self._known, types, tokens, names)
+        hits = own_hits = _hits(base, readings)
+        if own:
+            own_hits = _hits(own, readings)
+            hits = merge_hits(hits, own_hits, base.targets.gene_id, base.genes.by_id, base.genes.cluster)
+        senses = find_senses(base.clusters, tallies, names, parts, hits)
+        candidates = find_candidates(base.clusters.offsets, *base.targets[:2], tallies, names, parts, hits, senses)
+        return Evidence(name_of_span, parts, hits, own_hits, senses.family, senses.senses, candidates)
 
     def columns(self, links: Links) -> list[pa.Array]:
         """`gene_id`, `symbol`, `tax_id`, `family` and `source_id`."""
-        return [pa.nulls(len(links.span), kind) for kind in _TYPES]
+        gene_ids, tax_ids = links.rows["gene_id"].copy(), links.rows["tax_id"].copy()
+        symbols, families, sources = (to_arrow(text, np.diff(text.offsets) > 0) for text in self._strings(links))
+        linked = gene_ids != 0
+        taxa = numbers_to_arrow(tax_ids, linked & (tax_ids != 0))
+        return [numbers_to_arrow(gene_ids, linked), symbols, taxa, families, sources]
 
     def values(self, links: Links) -> list[tuple[Any, ...]]:
         """The same, row by row."""
-        return [(None,) * len(_TYPES)] * len(links.span)
+        if not len(links.span):
+            return []
+        texts = zip(*map(_decode, self._strings(links)), strict=True)
+        return [
+            (gene_id or None, symbol, (gene_id and tax_id) or None, family, source)
+            for (gene_id, tax_id, *_), (symbol, family, source) in zip(links.rows.tolist(), texts, strict=True)
+        ]
+
+    def _strings(self, links: Links) -> tuple[Strings, Strings, Strings]:
+        base, own = self._base, self._own or self._base
+        targets = links.rows.view(np.int32).reshape(-1, LINK.itemsize // 4)
+        return (
+            _take(own.genes.symbol, _OWN_TARGET, base.genes.symbol, _TARGET, targets),
+            _take(own.targets.family, _OWN_FAMILY, base.targets.family, _FAMILY, targets),
+            _take(own.targets.source_id, _SOURCE, own.targets.source_id, _SOURCE, targets),
+        )
+
+
+_TARGET, _OWN_TARGET, _FAMILY, _OWN_FAMILY, _SOURCE = range(3, 8)
+
+
+def as_matrix(records: Array) -> Array:
+    """Records that open with their evidence, as rows of numbers."""
+    return records.view(np.float32).reshape(-1, records.itemsize // 4)
+
+
+def _hits(lexicon: Lexicon, readings: Array) -> Array:
+    return find_hits(lexicon.names.keys, lexicon.entries, *lexicon.targets[:2], lexicon.genes.cluster, readings)
+
+
+def _decode(strings: Strings) -> list[str | None]:
+    data, offsets = strings.data.tobytes(), strings.offsets.tolist()
+    return [data[start:end].decode() or None for start, end in zip(offsets, offsets[1:])]
+
+
+@kernel
+def _take(first: Strings, first_column: int, second: Strings, second_column: int, targets: Array) -> Strings:
+    """For each row, the string that one of its columns points to in `first`; if that is empty, likewise in `second`."""
+    starts, offsets = np.zeros(len(targets), np.int64), np.zeros(len(targets) + 1, np.int64)
+    for row in range(len(targets)):
+        at, size = targets[row, first_column], 0
+        if at >= 0:
+            starts[row], size = first.offsets[at], first.offsets[at + 1] - first.offsets[at]
+        at = targets[row, second_column]
+        if not size and at >= 0:
+            starts[row], size = ~second.offsets[at], second.offsets[at + 1] - second.offsets[at]
+        offsets[row + 1] = offsets[row] + size
+    data = np.empty(offsets[-1], np.uint8)
+    for row, start in enumerate(starts):
+        for byte in range(offsets[row + 1] - offsets[row]):
+            data[offsets[row] + byte] = first.data[start + byte] if start >= 0 else second.data[~start + byte]
+    return Strings(data, offsets)
