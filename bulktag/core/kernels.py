@@ -35,14 +35,17 @@ def kernel(function: Function) -> Function:
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(_module_cache(Path(function.__code__.co_filename)))
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function))
     finally:
         numba.config.CACHE_DIR = users_folder
 
 
 def inline(function: Function) -> Function:
     """A small helper of kernels. It is merged into its callers, which spares them counting references to arrays."""
-    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+    return cast(
+        Function,
+        numba.njit(forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function),
+    )
 
 
 def once_per_install(name: str, warm_up: Callable[[], object]) -> None:

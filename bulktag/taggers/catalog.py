@@ -8,8 +8,8 @@ from bulktag.core.errors import RefusedError
 _DATA = Path(__file__).parents[1] / "data"
 
 BUNDLED_LEXICON = _DATA / "genes.lexicon"
-BUNDLED_MODELS = ("brill-nb", "dictionary")
-DEFAULT_MODEL = "brill-nb"
+BUNDLED_MODELS = ("crf", "brill-nb", "dictionary")
+DEFAULT_MODEL = "crf"
 HUMAN = 9606
 
 

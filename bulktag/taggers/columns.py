@@ -15,7 +15,7 @@ from bulktag.text.vocabulary import EDGE, TypeTable, Vocabulary
 from bulktag.text.words import Words
 
 UNSEEN = 1  # the number of a value that training never met
-BOOLEANS = ["<edge>", "0", "1"]
+BOOLEANS = ["<edge>", "<unseen>", "0", "1"]
 PLACES = ["<edge>", "none", "part", "whole", "first", "later"]  # of a word in a name of the lexicon
 _NONE, _PART, _WHOLE, _FIRST, _LATER = range(1, 6)
 CONTEXT_COLUMNS = ["tag", "match"]
@@ -49,7 +49,7 @@ class TypeColumns:
         rows[:, : len(self._wanted)] = np.where(found >= 0, self._tables.value_numbers[found], UNSEEN)
         spellings = to_arrow(self._vocabulary.spellings(first))
         for column, pattern in enumerate(self._tables.patterns, len(self._wanted)):
-            rows[:, column] = 1 + matching(spellings, pattern)
+            rows[:, column] = BOOLEANS.index("0") + matching(spellings, pattern)
         if first == EDGE:
             rows[EDGE] = 0
 

@@ -12,13 +12,14 @@ from bulktag.core import plain_pickle
 from bulktag.core.arrays import Array
 from bulktag.lexicon.lexicon import Names
 from bulktag.taggers.brill_bayes import BrillBayesTables
+from bulktag.taggers.two_pass import TwoPassTables
 
 FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
 class Model:
-    tables: BrillBayesTables | None  # None is the gazetteer alone
+    tables: BrillBayesTables | TwoPassTables | None  # None is the gazetteer alone
     # The lexicon of its features. A bundled model ships beside that lexicon, and holds just the digest.
     names: Names | None
     names_digest: str | None

@@ -22,6 +22,7 @@ from bulktag.taggers.locate import Located, locate
 from bulktag.taggers.mentions import INDEX_FIELD, MENTION_FIELDS, SECTION_FIELD, Mention
 from bulktag.taggers.model import Model, load_model
 from bulktag.taggers.spans import outside_labels, overlay, without_stopped
+from bulktag.taggers.two_pass import TwoPass, TwoPassTables
 from bulktag.text.batch import Batch, Spans, cut
 from bulktag.text.vocabulary import Vocabulary
 
@@ -142,6 +143,8 @@ def make_finder(model: Model, names: Names, vocabulary: Vocabulary) -> Finder:
     gazetteer = Gazetteer(names, vocabulary)
     if model.tables is None:
         return Dictionary(gazetteer, ANY_TRAIT, names, vocabulary)
+    if isinstance(model.tables, TwoPassTables):
+        return TwoPass(model.tables, gazetteer, vocabulary)
     return BrillBayes(model.tables, gazetteer, vocabulary)
 
 

@@ -11,14 +11,16 @@ from nltk import FreqDist, LidstoneProbDist, NaiveBayesClassifier
 from bulktag.core.arrays import Array
 from bulktag.core.errors import RefusedError
 from bulktag.taggers.bayes import LABELS, BayesTables
-from bulktag.training.features import Feature, Term, parse_feature
+from bulktag.training.columns import Values, lay_out
+from bulktag.training.features import Feature, Term, parse_bayes_feature
 from bulktag.training.recipe import BayesRecipe
 
 Featureset = dict[str, Hashable]
 # How often each label was seen, and each value of each feature with each label: all that the classifier is made of.
 Counts = dict[str, Any]
 
-MAX_COMBINATIONS = 5_000_000
+_MOST_BITS = 22
+_NEVER = 1e-100
 _TELLING, _TELLING_COUNT = 200, 10
 
 
@@ -27,11 +29,11 @@ class Extractor:
     """Turns columns of numbers into features."""
 
     recipe: BayesRecipe
-    values: dict[str, list[str]]  # for each column, in order, what its numbers stand for
+    values: Values
 
     @property
     def features(self) -> dict[str, Feature]:
-        return {text: parse_feature(text, self.recipe.patterns) for text in self.recipe.features}
+        return {text: parse_bayes_feature(text, self.recipe.patterns) for text in self.recipe.features}
 
     def featuresets(self, columns: Array, words: Array) -> Iterator[Featureset]:
         """For each of `words`, given a row of `columns` for each column."""
@@ -99,27 +101,21 @@ def _distributions(classifier: NaiveBayesClassifier, feature: str) -> list[Any]:
 
 
 def compile_bayes(classifier: NaiveBayesClassifier, extractor: Extractor) -> BayesTables:
-    priors = [classifier._label_probdist.prob(label) * (label in classifier.labels()) or 1e-300 for label in LABELS]
-    odds, features, terms = list[Array](), [], []
-    for text, feature in extractor.features.items():
-        sizes = [len(extractor.values[term.column]) for term in _terms(feature)]
-        if math.prod(sizes) > MAX_COMBINATIONS:
+    features = extractor.features
+    tables = lay_out([_terms(feature) for feature in features.values()], extractor.values, _MOST_BITS)
+    for (text, feature), (start, _, hashed) in zip(features.items(), tables.bounds, strict=True):
+        if hashed:
             raise RefusedError(
-                f"The feature {text!r} has {math.prod(sizes):,} combinations of values, and the limit is "
-                f"{MAX_COMBINATIONS:,}. Split it, or raise `min_count`."
+                f"The feature {text!r} has over {1 << _MOST_BITS:,} combinations of values. Split it, or raise `min_count`."
             )
+        sizes = [len(extractor.values[term.column]) for term in _terms(feature)]
         grid = dict(zip(_terms(feature), np.indices(sizes).reshape(len(sizes), -1), strict=True))
-        for index, term in enumerate(grid):
-            terms.append((list(extractor.values).index(term.column), term.offset, math.prod(sizes[index + 1 :])))
-        features.append((sum(map(len, odds)), len(terms)))
-        odds.append(_log_odds(_distributions(classifier, text), extractor.evaluate(feature, grid)))
-    return BayesTables(
-        (np.log(priors[1:]) - np.log(priors[0])).astype(np.float32),
-        np.concatenate(odds).astype(np.float32).ravel(),
-        np.array(features, np.int64),
-        np.array(terms, np.int64),
-        extractor.recipe.outside_above or -1.0,
-    )
+        odds = _log_odds(_distributions(classifier, text), extractor.evaluate(feature, grid))
+        if start == 0:
+            priors = [classifier._label_probdist.prob(label) * (label in classifier.labels()) for label in LABELS]
+            odds += np.log(np.maximum(priors[1:], _NEVER) / max(priors[0], _NEVER))
+        tables.weights[start : start + len(odds), : odds.shape[1]] = odds
+    return BayesTables(tables, extractor.recipe.outside_above or -1.0)
 
 
 def telling_features(classifier: NaiveBayesClassifier) -> list[dict[str, Any]]:

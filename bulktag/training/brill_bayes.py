@@ -23,9 +23,10 @@ from bulktag.taggers.columns import BOOLEANS, PLACES, ColumnTables, TypeColumns,
 from bulktag.text.vocabulary import EDGE, Vocabulary
 from bulktag.text.words import REACH, Words, join_words
 from bulktag.training import bayes, brill
+from bulktag.training.columns import Values, number_values
 from bulktag.training.corpora import Document
 from bulktag.training.examples import CutCorpus, as_text, cut_corpus, index_texts
-from bulktag.training.features import GENERIC, WORD_COLUMNS, parse_feature
+from bulktag.training.features import GENERIC, WORD_COLUMNS, parse_bayes_feature
 from bulktag.training.recipe import BayesRecipe, BrillBayesRecipe, BrillRecipe
 
 _RARELY_ALONE = 0.05  # of its uses in names, for a word to be generic
@@ -137,33 +138,18 @@ def train_brill_bayes(
     return tables, findings | {"features": bayes.telling_features(classifier)}
 
 
-def _column_tables(
-    recipe: BrillBayesRecipe, examples: Examples, names: Names
-) -> tuple[ColumnTables, dict[str, list[str]]]:
+def _column_tables(recipe: BrillBayesRecipe, examples: Examples, names: Names) -> tuple[ColumnTables, Values]:
     """The columns of word types, and what the numbers in each stand for. Clean-up reads the first and the last."""
-    features = [parse_feature(feature, recipe.bayes.patterns) for feature in recipe.bayes.features]
+    features = [parse_bayes_feature(feature, recipe.bayes.patterns) for feature in recipe.bayes.features]
     used = {term.column for feature in features for group in feature for term in group}
     attributes = [name for name in WORD_COLUMNS if name in used]
     patterns = {name: pattern for name, pattern in recipe.bayes.patterns.items() if name in used}
     generic = _generic_words(examples, recipe.bayes)
     classes = WordClasses(index_texts(generic)[0], np.ones((len(generic), 1), np.uint16))
-    tables = ColumnTables(
-        [CLASSES[0], *attributes], *index_texts([]), [*patterns.values(), recipe.cleanup.adjective], classes
-    )
-
-    spelled = as_text(TypeColumns(tables, names, examples.vocabulary).spell(0))
-    uses = np.bincount(examples.words.type, minlength=len(examples.vocabulary)).tolist()
-    values, numbers = {GENERIC: BOOLEANS}, {spelled[0][0] + value: number for number, value in enumerate(BOOLEANS)}
-    for column, name in enumerate(attributes, 1):
-        counts = Counter[str]()
-        for text, count in list(zip(spelled[column :: len(tables.attributes)], uses, strict=True))[EDGE + 1 :]:
-            counts[text] += count
-        common = sorted(text for text, count in counts.items() if count >= recipe.bayes.min_count)
-        values[name] = ["<edge>", "<unseen>", *(text[1:] for text in common)]
-        numbers |= {text: number for number, text in enumerate(common, 2)}
-    index, order = index_texts(list(numbers))
-    tables = replace(tables, values=index, value_numbers=np.array(list(numbers.values()), np.uint32)[order])
-    return tables, values | dict.fromkeys(patterns, BOOLEANS)
+    vocabulary, types = examples.vocabulary, examples.words.type
+    tables, values = number_values([CLASSES[0], *attributes], classes, names, vocabulary, types, recipe.bayes.min_count)
+    tables = replace(tables, patterns=[*patterns.values(), recipe.cleanup.adjective])
+    return tables, {GENERIC: values.pop(CLASSES[0])} | values | dict.fromkeys(patterns, BOOLEANS)
 
 
 def _generic_words(examples: Examples, recipe: BayesRecipe) -> list[str]:

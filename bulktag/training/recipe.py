@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,33 +11,38 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from bulktag.core.errors import InputError, RefusedError
 from bulktag.readers.textfile import open_text
+from bulktag.taggers.attributes import ATTRIBUTES, CLASSES
 from bulktag.taggers.cleanup import RULES
 from bulktag.taggers.patterns import matching
-from bulktag.training.features import parse_feature, parse_template
+from bulktag.training.features import parse_bayes_feature, parse_combination, parse_slot, parse_template
 
 
-def _check_pattern(pattern: str) -> str:
+def _check_pattern(pattern: str) -> None:
     """NLTK trains with Python's engine and tagging runs Arrow's, so both must take it."""
     try:
         re.compile(pattern)
         matching(pa.array(["word"]), pattern)
     except (re.error, pa.ArrowInvalid) as error:
         raise ValueError(f"not a usable regular expression ({error})") from None
-    return pattern
 
 
-def _check_template(template: str) -> str:
-    parse_template(template)
-    return template
+def _checked(parse: Callable[[str], object]) -> AfterValidator:
+    def check(text: str) -> str:
+        parse(text)
+        return text
+
+    return AfterValidator(check)
 
 
-def _check_rule(rule: str) -> str:
-    if rule not in RULES:
-        raise ValueError(f"{rule!r} is no clean-up rule; they are {', '.join(RULES)}")
-    return rule
+def _one_of(known: list[str]) -> AfterValidator:
+    def check(name: str) -> None:
+        if name not in known:
+            raise ValueError(f"{name!r} is not one of {', '.join(known)}")
+
+    return _checked(check)
 
 
-Pattern = Annotated[str, AfterValidator(_check_pattern)]
+Pattern = Annotated[str, _checked(_check_pattern)]
 
 
 class Section(BaseModel):
@@ -46,7 +52,7 @@ class Section(BaseModel):
 class BrillRecipe(Section):
     chain: list[Literal["trigram", "bigram", "unigram", "regexp"]] = Field(min_length=1)
     patterns: list[tuple[Pattern, str]] = []
-    templates: list[Annotated[str, AfterValidator(_check_template)]] = []
+    templates: list[Annotated[str, _checked(parse_template)]] = []
     max_rules: int = Field(1000, ge=0)
     min_score: int = Field(2, ge=1)
 
@@ -70,13 +76,50 @@ class BayesRecipe(Section):
     @model_validator(mode="after")
     def _check_features(self) -> "BayesRecipe":
         for feature in self.features:
-            parse_feature(feature, self.patterns)
+            parse_bayes_feature(feature, self.patterns)
         return self
 
 
 class CleanupRecipe(Section):
-    rules: list[Annotated[str, AfterValidator(_check_rule)]] = []
+    rules: list[Annotated[str, _one_of(RULES)]] = []
     adjective: Pattern = "$"
+
+
+class CrfSettings(Section):
+    slots: dict[Annotated[str, _checked(parse_slot)], list[Annotated[str, _one_of(ATTRIBUTES)]]] = Field(min_length=1)
+    features: list[Annotated[str, _checked(parse_combination)]] = Field(min_length=1)
+    clusters: list[Annotated[int, Field(ge=2, le=10_000)]] = Field([], max_length=len(CLASSES) - 2)
+    min_count: int = Field(1, ge=1)
+    hash_bits: int = Field(18, ge=8, le=24)
+    c1: float = Field(0.05, ge=0)
+    c2: float = Field(0.1, ge=0)
+    iterations: int = Field(100, ge=1)
+
+    @model_validator(mode="after")
+    def _check_classes(self) -> "CrfSettings":
+        used = {term.column for feature in self.features for term in parse_combination(feature)}
+        if missing := used.union(*self.slots.values()).intersection(CLASSES[2 + len(self.clusters) :]):
+            raise ValueError(f"{min(missing)} needs another entry in `clusters`")
+        return self
+
+
+class JudgeSettings(Section):
+    folds: int = Field(3, ge=2, le=20)
+    ignore: list[str] = []
+    units: int = Field(48, ge=1, le=1000)
+    epochs: int = Field(30, ge=1)
+    penalty: float = Field(0.05, ge=0)
+    threshold: float = Field(0.5, gt=0, lt=1)
+
+
+class CrfRecipe(Section):
+    model: Literal["crf"]
+    corpora: list[str] = Field(min_length=1)
+    negatives: list[str] = []
+    unlabelled: list[str] = []
+    lexicon: str | None = None
+    crf: CrfSettings
+    judge: JudgeSettings = JudgeSettings()
 
 
 class DictionaryRecipe(Section):
@@ -93,8 +136,8 @@ class BrillBayesRecipe(Section):
     cleanup: CleanupRecipe = CleanupRecipe()
 
 
-Recipe = DictionaryRecipe | BrillBayesRecipe
-_KINDS: dict[str, type[Recipe]] = {"brill-nb": BrillBayesRecipe, "dictionary": DictionaryRecipe}
+Recipe = DictionaryRecipe | BrillBayesRecipe | CrfRecipe
+_KINDS: dict[str, type[Recipe]] = {"crf": CrfRecipe, "brill-nb": BrillBayesRecipe, "dictionary": DictionaryRecipe}
 
 
 def read_recipe_text(path: Path) -> str:

@@ -21,7 +21,14 @@ _OLD_GENE_INFO = "#Format: tax_id GeneID "
 def _gene_info(path: Path, columns: list[pa.Array], left_out: Counter[str]) -> pa.RecordBatch:
     columns = leave_out(columns, pc.equal(columns[2], "NEWENTRY"), "NEWENTRY placeholder", left_out)
     columns = leave_out(columns, pc.equal(columns[-1], "biological-region"), "biological region", left_out)
-    tax_id, gene_id, symbol, description, official_symbol, official_name, locus_tag, synonyms, designations, _ = columns
+    tax_id, gene_id, symbol, description, official_symbol, official_name, locus_tag, synonyms, designations, kind = (
+        columns
+    )
+    # A locus that is known only by its trait bears the trait's names: "Allergic rhinitis", "Chordoma".
+    description, official_name, synonyms, designations = (
+        pc.if_else(pc.equal(kind, "unknown"), "", column)
+        for column in (description, official_name, synonyms, designations)
+    )
     names = [
         (Kind.SYMBOL, symbol),
         (Kind.FULL_NAME, description),

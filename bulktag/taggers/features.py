@@ -1,0 +1,76 @@
+"""Summing the weights of features, for naive Bayes and the CRF alike.
+
+A feature combines some columns at some offsets into the number of a row of weights: exactly where the combinations
+are few, and by a multiplicative hash where they are many.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bulktag.core.arrays import Array
+from bulktag.core.kernels import kernel
+from bulktag.text.words import REACH
+
+WIDTH = 4  # weights in a row: the log odds of each label against O
+_BLOCK = 512
+
+
+class Features(NamedTuple):
+    bounds: Array  # for each feature: its first row, the end of its terms, and the low bits to drop from their sum
+    terms: Array  # a column, an offset, and what to multiply the value there by
+    weights: Array
+
+
+@kernel
+def feature_rows(
+    features: Features, types: Array, type_columns: Array, context: Array, start: int, rows: Array
+) -> None:
+    """Fill `rows[feature, index]` for the words from `start` on. Columns are those of `context`, then of the type."""
+    size = min(rows.shape[1], len(types) - REACH - start)
+    columns = np.empty((len(context) + type_columns.shape[1], size + 2 * REACH), np.uint32)
+    for column in range(len(columns)):
+        values = columns[column]
+        if column < len(context):
+            source = context[column, start - REACH :]
+            for index in range(len(values)):
+                values[index] = source[index]
+        else:
+            block, own = types[start - REACH :], np.uint64(column - len(context))
+            for index in range(len(values)):
+                values[index] = type_columns[np.uint32(block[index]), own]
+    end = 0
+    for feature in range(len(features.bounds)):
+        first, end, sums = end, features.bounds[feature, 1], rows[feature]
+        for index in range(size):
+            sums[index] = 0
+        for term in range(first, end):
+            values = columns[features.terms[term, 0], REACH + features.terms[term, 1] :]
+            factor = np.uint32(features.terms[term, 2])
+            for index in range(size):
+                sums[index] += values[index] * factor
+        base, shift = np.uint32(features.bounds[feature, 0]), np.uint32(features.bounds[feature, 2] & 31)
+        for index in range(size):
+            sums[index] = base + (sums[index] >> shift)
+
+
+@kernel
+def add_rows(weights: Array, rows: Array, sums: Array) -> None:
+    """To each row of `sums`, add the rows of `weights` that its column of `rows` names."""
+    for index in range(min(rows.shape[1], len(sums))):
+        first, second, third, fourth = sums[index, 0], sums[index, 1], sums[index, 2], sums[index, 3]
+        for feature in range(len(rows)):
+            row: Any = np.uint64(rows[feature, index])
+            first, second = first + weights[row, 0], second + weights[row, 1]
+            third, fourth = third + weights[row, 2], fourth + weights[row, 3]
+        sums[index, 0], sums[index, 1], sums[index, 2], sums[index, 3] = first, second, third, fourth
+
+
+@kernel
+def sum_features(features: Features, types: Array, type_columns: Array, context: Array) -> Array:
+    sums = np.zeros((len(types), WIDTH), np.float32)
+    rows = np.empty((len(features.bounds), _BLOCK), np.uint32)
+    for start in range(REACH, len(types) - REACH, _BLOCK):
+        feature_rows(features, types, type_columns, context, start, rows)
+        add_rows(features.weights, rows, sums[start : len(types) - REACH])
+    return sums

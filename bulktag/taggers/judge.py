@@ -1,0 +1,90 @@
+"""The second pass: a small neural network weighs each candidate's evidence, and the document settles the rest."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bulktag.core.arrays import Array
+from bulktag.core.kernels import kernel
+from bulktag.taggers.document import Pool
+from bulktag.taggers.evidence import EVIDENCE
+from bulktag.text.batch import Spans
+
+_LONG_LAST, _LONG_MEAN, _LONG_IS_NAME = map(EVIDENCE.index, ("long-last-in-name", "long-mean-in-name", "long-is-name"))
+_SURELY_GENE, _SURELY_NOT = 0.8, 0.05  # of a long form
+_CONFIDENT = 0.9  # a name that is this likely once is a name throughout its document
+
+
+class Judge(NamedTuple):
+    """One hidden layer of rectified units. The last row of each array is its bias."""
+
+    hidden: Array
+    output: Array
+    threshold: float
+
+
+@kernel
+def weigh(judge: Judge, evidence: Array) -> Array:
+    """Each candidate's probability. Not a matrix product, whose rounding would depend on the rest of the batch."""
+    hidden, output = judge.hidden, judge.output
+    probabilities, units = np.empty(len(evidence), np.float32), np.empty(hidden.shape[1], np.float32)
+    for row in range(len(evidence)):
+        for unit in range(len(units)):
+            units[unit] = hidden[-1, unit]
+        for column in range(evidence.shape[1]):
+            value = evidence[row, column]
+            for unit in range(len(units) if value else 0):
+                units[unit] += value * hidden[column, unit]
+        odds = output[-1]
+        for unit in range(len(units)):
+            odds += max(units[unit], np.float32(0)) * output[unit]
+        probabilities[row] = 1 / (1 + np.exp(-odds))
+    return probabilities
+
+
+def decide(pool: Pool, evidence: Array, probabilities: Array, threshold: float, token_count: int) -> Spans:
+    """Treat a name alike throughout its document, and where candidates overlap keep the likeliest."""
+    rows, scores = _accept(pool, evidence, probabilities, threshold)
+    return _without_overlaps(pool, rows[(-scores[rows]).argsort(kind="stable")], scores, token_count)
+
+
+@kernel
+def _accept(pool: Pool, evidence: Array, probabilities: Array, threshold: float) -> tuple[Array, Array]:
+    sizes, totals, best = np.zeros((3, len(pool.definition)), np.float32)
+    for row, group in enumerate(pool.group):
+        sizes[group] += 1
+        totals[group] += probabilities[row]
+        best[group] = max(best[group], probabilities[row])
+
+    rows, scores, count = np.empty_like(pool.group), np.empty_like(probabilities), 0
+    for row, group in enumerate(pool.group):
+        accepted = probabilities[row] >= threshold or best[group] >= _CONFIDENT
+        if pool.definition[group] >= 0:
+            unlike_gene = evidence[row, _LONG_MEAN] < _SURELY_NOT and not evidence[row, _LONG_IS_NAME]
+            likely = totals[group] / sizes[group] >= threshold or best[group] >= _CONFIDENT
+            accepted = evidence[row, _LONG_LAST] >= _SURELY_GENE or (likely and not unlike_gene)
+        # Below the threshold, its own probability still ranks it among others that the document let in.
+        rows[count], scores[row] = row, min(max(probabilities[row], threshold + probabilities[row] / 100), 1)
+        count += accepted
+    return rows[:count], scores
+
+
+@kernel
+def _without_overlaps(pool: Pool, best_first: Array, scores: Array, token_count: int) -> Spans:
+    owners = np.zeros(token_count, np.int32)  # one more than the row that has each token
+    for row in best_first:
+        taken = False
+        for token in range(pool.first[row], pool.stop[row]):
+            taken |= owners[token] != 0
+        for token in range(pool.first[row], pool.first[row] if taken else pool.stop[row]):
+            owners[token] = row + 1
+
+    spans = Spans(np.empty_like(pool.first), np.empty_like(pool.first), np.empty_like(scores))
+    count = token = 0
+    while token < token_count:
+        row = owners[np.uint64(token)] - 1
+        token += 1
+        if row >= 0:
+            spans.first[count], spans.stop[count], spans.score[count] = pool.first[row], pool.stop[row], scores[row]
+            count, token = count + 1, pool.stop[row]
+    return Spans(spans.first[:count], spans.stop[:count], spans.score[:count])

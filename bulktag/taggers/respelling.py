@@ -1,0 +1,95 @@
+"""Words that a model should read as other words: titles in capitals, and symbols with an allele run into them."""
+
+import numpy as np
+
+from bulktag.core.arrays import Array
+from bulktag.core.hashing import mix
+from bulktag.core.kernels import inline, kernel
+from bulktag.lexicon import lexicon
+from bulktag.lexicon.gazetteer import value_of
+from bulktag.lexicon.lexicon import ENGLISH, PROPER_NOUN, Names
+from bulktag.text.batch import Batch
+from bulktag.text.characters import is_digit, is_upper, to_lower
+from bulktag.text.keys import DIGIT, LOWER, UPPER, fold
+from bulktag.text.tokens import Tokens
+from bulktag.text.vocabulary import FULL, Types, TypeTable, Vocabulary, VocabularyFullError, intern
+
+# PubMed's superscripts run into the symbol: KRASG12D, Ptenfl/fl, Apoetm1Unc.
+_ALLELES = np.array([list(allele.encode().ljust(5, b"\0")) for allele in ("fl", "flox", "loxP", "KO", "WT", "mut", "null", "tg", "Tg", "high", "low", "hi", "lo", "neg", "pos")], np.uint8)  # fmt: skip
+_SYMBOL_LIKE = lexicon.HUMAN | lexicon.RODENT | lexicon.FAMILY
+_SHOUTED_WORDS = 2  # English words in capitals, with no small letter in the sentence
+_LONGEST_SYMBOL = 6
+
+
+class Respeller:
+    def __init__(self, names: Names, vocabulary: Vocabulary) -> None:
+        self._names, self._vocabulary = names, vocabulary
+        self._types = TypeTable(vocabulary, self._fill, np.uint8, (3,))
+
+    def _fill(self, first: int, rows: Array) -> None:
+        _describe(self._vocabulary.types, self._names, first, rows)
+
+    def respell(self, batch: Batch) -> Batch:
+        """The batch with other types for some of its tokens."""
+        types = batch.tokens.type.copy()
+        if not _respell(self._vocabulary.types, self._types.rows(), types, batch.sentences):
+            raise VocabularyFullError
+        return batch._replace(tokens=Tokens(types, *batch.tokens[1:]))
+
+
+@inline
+def _allele_start(word: Array, start: int, end: int) -> int:
+    """Where a substitution such as G12D, or one of _ALLELES, starts at the end of a word; else `end`."""
+    at = end - 1
+    while at > start and is_digit(word[at - 1]):
+        at -= 1
+    found = at - 1 if start < at < end - 1 and is_upper(word[end - 1]) and is_upper(word[at - 1]) else end
+    for allele in range(len(_ALLELES)):
+        size = 0
+        while _ALLELES[allele, size]:
+            size += 1
+        same = end - start > size
+        for index in range(size if same else 0):
+            same &= word[end - size + index] == _ALLELES[allele, index]
+        found = end - size if same else found
+    return found
+
+
+@kernel
+def _describe(types: Types, names: Names, first: int, rows: Array) -> None:
+    """For each type: the length of its symbol if an allele follows that; if it is English; if it is a symbol."""
+    for row in range(len(rows)):
+        fact = types.facts[first + row]
+        if fact.shape & UPPER:
+            traits = value_of(names.keys, names.traits, mix(fact.key))
+            english = value_of(names.words, names.word_facts, mix(fact.key)) & (ENGLISH | PROPER_NOUN) != 0
+            rows[row, 1] = english and fact.length > 1
+            rows[row, 2] = fact.shape & DIGIT != 0 or fact.length == 1
+            rows[row, 2] |= not english and fact.length <= _LONGEST_SYMBOL and traits != 0
+            stem_end = _allele_start(types.spellings, fact.start, fact.start + fact.length)
+            if not traits and not english and 3 <= stem_end - fact.start < fact.length:
+                stem = value_of(names.keys, names.traits, mix(fold(types.spellings, fact.start, stem_end)[0]))
+                rows[row, 0] = stem_end - fact.start if stem & _SYMBOL_LIKE else 0
+
+
+@kernel
+def _respell(types: Types, rows: Array, token_types: Array, sentences: Array) -> bool:
+    facts, spellings = types.facts, types.spellings
+    for sentence in range(len(sentences) - 1):
+        first, stop = sentences[sentence], sentences[sentence + 1]
+        at, english = first, 0
+        while at < stop and not facts[token_types[at]].shape & LOWER:
+            english += rows[token_types[at], 1]
+            at += 1
+        shouted = at == stop and english >= _SHOUTED_WORDS
+        for token in range(first, stop):
+            word = np.uint32(token_types[np.uint64(token)])
+            if rows[word, 0] or (shouted and facts[word].shape & UPPER and not rows[word, 2]):
+                size, out = rows[word, 0] or facts[word].length, types.used[1]
+                for index in range(size):
+                    byte = spellings[facts[word].start + index]
+                    spellings[out + index] = byte if rows[word, 0] else to_lower(byte)
+                token_types[token] = intern(types, out + size)
+                if token_types[token] == FULL:
+                    return False
+    return True

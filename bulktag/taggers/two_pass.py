@@ -1,0 +1,53 @@
+"""The `crf` model: a CRF proposes spans sentence by sentence, and a judge that sees the whole document chooses."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bulktag.core.arrays import Array
+from bulktag.lexicon.gazetteer import Gazetteer
+from bulktag.lexicon.lexicon import Names
+from bulktag.taggers.crf import Crf, CrfTables, inputs_of
+from bulktag.taggers.crf_inputs import Inputs
+from bulktag.taggers.document import Pool, gather_pool
+from bulktag.taggers.evidence import WORD_FACTS, describe_words, gather_evidence
+from bulktag.taggers.judge import Judge, decide, weigh
+from bulktag.taggers.respelling import Respeller
+from bulktag.text.batch import Batch, Spans
+from bulktag.text.vocabulary import TypeTable, Vocabulary
+
+
+@dataclass(frozen=True)
+class TwoPassTables:
+    crf: CrfTables
+    judge: Judge
+
+
+class FirstPass:
+    def __init__(self, tables: CrfTables, names: Names, vocabulary: Vocabulary) -> None:
+        self._names, self._classes, self._vocabulary = names, tables.columns.classes, vocabulary
+        self._crf = Crf(tables, names, vocabulary)
+        self._words = TypeTable(vocabulary, self._fill, np.uint8, (WORD_FACTS,))
+
+    def _fill(self, first: int, rows: Array) -> None:
+        describe_words(self._vocabulary.types.facts[first:], self._names, self._classes, rows)
+
+    def propose(self, batch: Batch, inputs: Inputs) -> tuple[Pool, Array]:
+        """The candidates, and the evidence on each."""
+        facts = self._vocabulary.types.facts
+        candidates, in_name = self._crf.candidates(inputs, batch.sentences)
+        pool = gather_pool(facts, batch, candidates)
+        return pool, gather_evidence(facts, self._words.rows(), self._names, batch, pool, in_name)
+
+
+class TwoPass:
+    def __init__(self, tables: TwoPassTables, gazetteer: Gazetteer, vocabulary: Vocabulary) -> None:
+        self._judge, self._gazetteer, self._vocabulary = tables.judge, gazetteer, vocabulary
+        self._respeller = Respeller(gazetteer.names, vocabulary)
+        self._first_pass = FirstPass(tables.crf, gazetteer.names, vocabulary)
+
+    def find(self, batch: Batch) -> Spans:
+        batch = self._respeller.respell(batch._replace(pretokenized=False))
+        inputs = inputs_of(batch, self._gazetteer.match(batch), self._vocabulary)
+        pool, evidence = self._first_pass.propose(batch, inputs)
+        return decide(pool, evidence, weigh(self._judge, evidence), self._judge.threshold, len(batch.tokens.type))
