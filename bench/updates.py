@@ -13,10 +13,8 @@ import os
 import random
 import re
 import shutil
-import subprocess
 import tempfile
 import threading
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import cycle
@@ -76,22 +74,23 @@ def build(folder: Path, scratch: Path, options: list[str]) -> None:
     out, peak_disk, parent_seconds = scratch / "dataset", 0, 0.0
     finished = threading.Event()
 
-    def watch(parent: psutil.Process) -> None:
+    def watch() -> None:
         nonlocal peak_disk, parent_seconds
-        while not finished.wait(0.1):
+        while not finished.wait(0.2):
             with suppress(psutil.Error, OSError):
-                parent_seconds = sum(parent.cpu_times()[:2])
+                for parent in psutil.Process().children():
+                    parent_seconds = max(parent_seconds, sum(parent.cpu_times()[:2]))
                 peak_disk = max(peak_disk, _size(out))
 
-    started = time.perf_counter()
-    with subprocess.Popen([*BULKTAG, "tag", folder, "-o", out, "--json", *options], stdout=subprocess.PIPE) as run:
-        threading.Thread(target=watch, args=[psutil.Process(run.pid)], daemon=True).start()
-        records = json.loads(run.communicate()[0])["records"]
-    seconds, size = time.perf_counter() - started, _size(out)
+    threading.Thread(target=watch, daemon=True).start()
+    run = run_command([*BULKTAG, "tag", folder, "-o", out, "--json", *options])
     finished.set()
-    print(f"{folder}: {records:,} records in {seconds:.1f} s, {seconds / records * 1e6:.1f} µs each")
+    records, size = json.loads(run.stdout)["records"], _size(out)
+    print(f"{folder}: {records:,} records in {run.seconds:.1f} s, {run.seconds / records * 1e6:.1f} µs each")
     print(f"  peak disk {max(peak_disk, size) / size:.2f} times the final {size / 1e6:,.0f} MB")
-    print(f"  the parent process used {parent_seconds:.1f} s of CPU")
+    print(
+        f"  largest process {run.peak_mb:.0f} MB; the parent {run.parent_mb:.0f} MB and {parent_seconds:.1f} s of CPU"
+    )
     shutil.rmtree(out)
 
 

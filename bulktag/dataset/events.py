@@ -37,12 +37,21 @@ def to_rows(events: pa.Table, table: str) -> pa.Table:
     schema = SCHEMAS[table]
     if not len(events):
         return pa.Table.from_batches([], schema)
-    counts = pc.list_value_length(events["mentions"])
+    counted, mentions = flatten(events)
     if table != layout.MENTIONS:
-        return _table(schema, events, mention_count=counts)
-    owners = numbers_to_arrow(np.repeat(np.arange(len(events)), to_numbers(counts)))
-    fields = pc.list_flatten(events["mentions"]).flatten()
-    return pa.Table.from_arrays([events["pmid"].take(owners), events["year"].take(owners), *fields], schema=schema)
+        return _table(schema, counted)
+    owners = numbers_to_arrow(np.repeat(np.arange(len(events)), to_numbers(counted["mention_count"])))
+    return _table(schema, mentions, pmid=events["pmid"].take(owners), year=events["year"].take(owners))
+
+
+def flatten(events: pa.Table) -> tuple[pa.Table, pa.Table]:
+    """The events with a count in place of their mentions, and the mentions."""
+    counted = events.drop_columns("mentions").append_column("mention_count", pc.list_value_length(events["mentions"]))
+    return counted, pa.Table.from_arrays(pc.list_flatten(events["mentions"]).flatten(), schema=pa.schema(MENTION))
+
+
+def unflatten(counted: pa.Table, mentions: pa.Table, schema: pa.Schema) -> pa.Table:
+    return _table(schema, counted, mentions=_nest(mentions, to_numbers(counted["mention_count"])))
 
 
 def _table(schema: pa.Schema, rows: pa.Table | pa.RecordBatch, **columns: pa.Array) -> pa.Table:

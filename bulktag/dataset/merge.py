@@ -33,7 +33,7 @@ class MergeTask:
     @property
     def nbytes(self) -> int:
         """Roughly what its rows, old and new, take in memory."""
-        new = sum(piece.nbytes for source in self.staged for piece in source.pieces.values())
+        new = sum(piece.nbytes for source in self.staged for piece in source.pieces)
         return new + sum(3 * part.size + 40 * part.rows for part in self.parts.values())
 
 

@@ -17,7 +17,7 @@ from bulktag.dataset.schemas import schema_of
 
 REMEDY = "Restore the dataset from a backup, or tag it afresh with --rebuild."
 
-_REPETITIVE = [
+REPETITIVE = [
     *("year", "version", "rank", "journal", "publication_types.list.element", "mention_count", "species"),
     *("section", "sentence", "start_char", "end_char", "text", "gene_id", "symbol", "tax_id", "family", "source_id"),
 ]
@@ -57,7 +57,7 @@ class PartWriter:
             self._sink,
             schema_of(table),
             compression="zstd",
-            use_dictionary=["tax_id", "species"] if table == layout.GENES else _REPETITIVE,
+            use_dictionary=["tax_id", "species"] if table == layout.GENES else REPETITIVE,
             write_statistics=_SEARCHED,
         )
 

@@ -16,7 +16,9 @@ class Piece(NamedTuple):
 
     first: int
     last: int
-    nbytes: int
+    nbytes: int  # in memory
+    offset: int
+    sizes: list[int]  # of its blobs in the file
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Staged events: Arrow files from which a merge can take one range of PMIDs without reading the rest."""
+"""Staged events: files of pieces, from which a merge can take one range of PMIDs without reading the rest."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,21 +7,27 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from bulktag.core.arrays import Array, numbers_to_arrow
 from bulktag.core.files import atomic_write
 from bulktag.dataset import layout, state
-from bulktag.dataset.checksums import file_checksum
+from bulktag.dataset.checksums import Checksum
 from bulktag.dataset.columns import between, concat, take, to_numbers
+from bulktag.dataset.events import flatten, unflatten
+from bulktag.dataset.parts import REPETITIVE
 from bulktag.dataset.receipts import Piece, Receipt
 from bulktag.dataset.schemas import EVENTS
+
+LEFT_OUT = -1
 
 # Several small inputs may share a staged file; `slot` tells them apart.
 _SLOT = pa.field("slot", pa.int32(), nullable=False)
 _STAGED = EVENTS.append(_SLOT)
-_SORTED_BYTES = 16 << 20
-_PIECE_ROWS = 4096
-LEFT_OUT = -1
+_SORTED_BYTES = 20 << 20
+_PIECE_ROWS = 8192
+# Parquet takes two thirds of the room of Arrow's own format, but a millisecond a piece more.
+_PARQUET_ROWS = 400
 
 
 @dataclass
@@ -30,18 +36,21 @@ class Staged:
 
     path: Path
     ranks: list[int]  # by slot
-    pieces: dict[int, Piece]  # by place in the file
+    pieces: list[Piece]
 
 
 def stage(work: Path, receipt: Receipt, batches: Iterable[tuple[pa.Table, Array]]) -> None:
     """Write `batches` of events with their slots, then complete the receipt and save it."""
-    options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
-    with atomic_write(work / receipt.events_file) as file, pa.ipc.new_file(file, _STAGED, options=options) as writer:
-        for events in _gathered(batches):
-            for piece, batch in _cut(events):
-                writer.write_batch(batch)
-                receipt.pieces.append(piece)
-    receipt.checksum = file_checksum(work / receipt.events_file)
+    written = Checksum()
+    with atomic_write(work / receipt.events_file) as file:
+        for events in _pieces(batches):
+            blobs, pmids = _encode(events), to_numbers(events["pmid"])
+            sizes = list(map(len, blobs))
+            receipt.pieces.append(Piece(int(pmids[0]), int(pmids[-1]), events.nbytes, written.size, sizes))
+            for blob in blobs:
+                file.write(blob)
+                written.update(blob)
+    receipt.checksum = str(written)
     state.save(work / receipt.own_file, receipt)
 
 
@@ -49,16 +58,12 @@ def read_events(staged: Iterable[Staged], pmids: range) -> tuple[pa.Table, Array
     """The events for `pmids`, and the rank of each. Those of one PMID and one input keep their order."""
     tables, ranks = [], [np.empty(0, np.int32)]
     for source in staged:
-        places = [
-            place for place, piece in source.pieces.items() if piece.first < pmids.stop and piece.last >= pmids.start
-        ]
-        if not places:
-            continue
         slot_ranks = np.array(source.ranks, np.int32)
-        with source.path.open("rb") as file:
-            reader = pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(use_threads=False))
-            for place in places:
-                events = between(pa.Table.from_batches([reader.get_batch(place)]), pmids)
+        for piece in source.pieces:
+            if piece.first < pmids.stop and piece.last >= pmids.start:
+                with source.path.open("rb") as file:
+                    file.seek(piece.offset)
+                    events = between(_decode(*map(file.read, piece.sizes)), pmids)
                 rank = slot_ranks[to_numbers(events["slot"])]
                 wanted = np.flatnonzero(rank != LEFT_OUT)
                 tables.append(take(events.drop_columns("slot"), wanted))
@@ -66,27 +71,50 @@ def read_events(staged: Iterable[Staged], pmids: range) -> tuple[pa.Table, Array
     return concat(tables, EVENTS), np.concatenate(ranks)
 
 
-def _gathered(batches: Iterable[tuple[pa.Table, Array]]) -> Iterator[pa.Table]:
-    """Join batches, so that an update scattered over all of PubMed makes few pieces."""
+def _pieces(batches: Iterable[tuple[pa.Table, Array]]) -> Iterator[pa.Table]:
+    """Gathers batches before it cuts them, so that an update scattered over all of PubMed makes few pieces."""
     held, size = [], 0
     for events, slots in batches:
         held.append(events.append_column(_SLOT, numbers_to_arrow(slots.astype(np.int32))))
         size += events.nbytes
         if size >= _SORTED_BYTES:
-            yield pa.concat_tables(held)
+            yield from _cut(pa.concat_tables(held))
             held, size = [], 0
     if held:
-        yield pa.concat_tables(held)
+        yield from _cut(pa.concat_tables(held))
 
 
-def _cut(events: pa.Table) -> Iterator[tuple[Piece, pa.RecordBatch]]:
+def _cut(events: pa.Table) -> Iterator[pa.Table]:
     pmids = to_numbers(events["pmid"])
     order = np.argsort(pmids, kind="stable")
-    events, pmids = take(events, order), pmids[order]
-    row_bytes = events.nbytes // len(events)
-    edges = [0, *(np.flatnonzero(np.diff(pmids // layout.RANGE_SIZE)) + 1).tolist(), len(events)]
-    for range_first, range_end in pairwise(edges):
+    events = take(events, order)
+    edges = np.flatnonzero(np.diff(pmids[order] // layout.RANGE_SIZE)) + 1
+    for range_first, range_end in pairwise([0, *edges.tolist(), len(events)]):
         for first in range(range_first, range_end, _PIECE_ROWS):
-            end = min(first + _PIECE_ROWS, range_end)
-            (batch,) = events.slice(first, end - first).combine_chunks().to_batches()
-            yield Piece(int(pmids[first]), int(pmids[end - 1]), row_bytes * len(batch)), batch
+            yield events.slice(first, min(_PIECE_ROWS, range_end - first))
+
+
+def _encode(events: pa.Table) -> list[pa.Buffer]:
+    if len(events) >= _PARQUET_ROWS:
+        return list(map(_as_parquet, flatten(events)))
+    (batch,) = events.combine_chunks().to_batches()
+    sink = pa.BufferOutputStream()
+    with pa.CompressedOutputStream(sink, "zstd") as stream:
+        stream.write(batch.serialize())
+    return [sink.getvalue()]
+
+
+def _decode(*blobs: bytes) -> pa.Table:
+    if len(blobs) > 1:
+        counted, mentions = (pq.ParquetFile(pa.BufferReader(blob)).read(use_threads=False) for blob in blobs)
+        return unflatten(counted, mentions, _STAGED)
+    message = pa.CompressedInputStream(pa.BufferReader(blobs[0]), "zstd").read()
+    return pa.Table.from_batches([pa.ipc.read_record_batch(pa.py_buffer(message), _STAGED)])
+
+
+def _as_parquet(rows: pa.Table) -> pa.Buffer:
+    sink = pa.BufferOutputStream()
+    pq.write_table(
+        rows, sink, compression="zstd", use_dictionary=REPETITIVE, write_statistics=False, store_schema=False
+    )
+    return sink.getvalue()

@@ -14,7 +14,7 @@ State = TypeVar("State")
 
 
 def encode(state: object) -> bytes:
-    return json.dumps({"format": FORMAT, **vars(state)}, default=vars, indent=1).encode()
+    return json.dumps({"format": FORMAT, **vars(state)}, default=vars).encode()
 
 
 def save(path: Path, state: object) -> None:

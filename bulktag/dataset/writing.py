@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from bulktag.core.errors import RefusedError
+from bulktag.core.errors import BulktagError, RefusedError
 from bulktag.dataset import layout
 from bulktag.dataset.commit import recover
 from bulktag.dataset.manifest import Manifest, read_manifest
@@ -34,6 +34,11 @@ def sole_writer(root: Path) -> Iterator[None]:
     try:
         recover(root)
         yield
+    except OSError as error:
+        raise BulktagError(
+            f"{error.filename or root}: {error.strerror or error}. "
+            "Put that right and run the same command again: finished work is kept."
+        ) from error
     finally:
         with suppress(OSError):
             if made and not _is_begun(root):

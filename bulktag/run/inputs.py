@@ -16,6 +16,7 @@ from bulktag.dataset.wording import some_of
 _NLM_NAME = re.compile(r"(?:pubmed|medline)(\d\d)n(\d{4,6})\.xml(?:\.gz)?", re.IGNORECASE | re.ASCII)
 _MD5 = re.compile(rb"\b[0-9a-f]{32}\b")
 _NLM_SIDE_FILE = re.compile(r".*(\.md5|_stats\.html)|readme(\.txt)?", re.IGNORECASE)
+_OPENING_BYTES = 24 << 10
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,11 @@ class Source:
     @property
     def name(self) -> str:
         return PurePath(self.path).name
+
+    @property
+    def weight(self) -> int:
+        """The work of tagging it, in bytes."""
+        return self.size + _OPENING_BYTES
 
     @property
     def is_remote(self) -> bool:

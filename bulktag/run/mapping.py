@@ -1,5 +1,6 @@
 """Map: a worker takes input files from bytes to staged events."""
 
+import gc
 import hashlib
 import io
 import os
@@ -107,7 +108,11 @@ def warm_up(recipe: Recipe) -> None:
 
 
 def drop_tagger() -> None:
-    _held.tagger = _held.recipe = None
+    """Give the tagger's memory back, for a merge to use."""
+    if getattr(_held, "tagger", None):
+        _held.tagger = _held.recipe = None
+        gc.collect()
+    pa.default_memory_pool().release_unused()
 
 
 class _Hashing:

@@ -24,9 +24,7 @@ from bulktag.run.summary import Progress, Reporter
 if TYPE_CHECKING:
     from bulktag.run.downloads import Downloads
 
-# Small files share a task up to this size; opening one costs about as much as reading `_FILE_BYTES`.
-_TASK_BYTES = 4 << 20
-_FILE_BYTES = 8 << 10
+_TASK_BYTES = 4 << 20  # small files share a task up to this weight
 _DEATHS_IN_A_ROW = 3
 
 log = logging.getLogger(__name__)
@@ -47,11 +45,11 @@ def group_sources(sources: list[Source]) -> list[list[Source]]:
     groups: list[list[Source]] = []
     size = _TASK_BYTES
     for source in sorted(sources, key=lambda source: -source.size):
-        if size + source.size > _TASK_BYTES:
+        if size + source.weight > _TASK_BYTES:
             groups.append([])
             size = 0
         groups[-1].append(source)
-        size += source.size + _FILE_BYTES
+        size += source.weight
     return groups
 
 
@@ -65,7 +63,7 @@ class MapStage:
     cores: int  # that tasks may spread over; 1 on a cluster, whose workers have their own shares
 
     def run(self, groups: list[list[Source]], tagged: Tagged, report: Reporter) -> None:
-        weight = sum(source.size + _FILE_BYTES for group in groups for source in group)
+        weight = sum(source.weight for group in groups for source in group)
         total, done, weight_done, records = sum(map(len, groups)), 0, 0, 0
 
         def show(more_bytes: int = 0, more_records: int = 0) -> None:
@@ -81,7 +79,7 @@ class MapStage:
                 else:
                     tagged.failed[source] = errors[slot]
                     log.error("%s", errors[slot])
-                done, weight_done = done + 1, weight_done + source.size + _FILE_BYTES
+                done, weight_done = done + 1, weight_done + source.weight
             show()
 
     def _outcomes(
@@ -143,7 +141,7 @@ def merge_tasks(
     tasks: dict[int, MergeTask] = {}
     for receipt in receipts.values():
         path = work / receipt.events_file
-        for place, piece in enumerate(receipt.pieces):
+        for piece in receipt.pieces:
             start = layout.range_start(piece.first)
             if start not in tasks:
                 names = (layout.part_name(table, start) for table in layout.RANGED)
@@ -151,8 +149,8 @@ def merge_tasks(
                 tasks[start] = MergeTask(root, work, start, manifest.keeps_text, parts)
             staged = tasks[start].staged
             if not staged or staged[-1].path is not path:
-                staged.append(Staged(path, slot_ranks[receipt.name], {}))
-            staged[-1].pieces[place] = piece
+                staged.append(Staged(path, slot_ranks[receipt.name], []))
+            staged[-1].pieces.append(piece)
     return sorted(tasks.values(), key=lambda task: -task.nbytes)
 
 

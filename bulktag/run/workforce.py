@@ -13,7 +13,7 @@ from bulktag.run.mapping import Recipe
 from bulktag.run.pool import InProcess, Pool
 
 # Starting a pool pays once there is this much to tag, or to merge. A range costs `_RANGE_BYTES` just to touch.
-_TAGGING_BYTES = 100 << 20
+_TAGGING_BYTES = 64 << 20
 _MERGING_BYTES = 200 << 20
 _RANGE_BYTES = 2 << 20
 _DOWNLOADS_AHEAD = 2
@@ -35,7 +35,7 @@ class Workforce:
             self._others.shutdown()
 
     def for_tagging(self, groups: list[list[Source]], recipe: Recipe) -> Executor:
-        size = sum(source.size for group in groups for source in group)
+        size = sum(source.weight for group in groups for source in group)
         if not self._others and min(len(groups), self._workers) > 1 and (self._asked or size > _TAGGING_BYTES):
             _compile_once(recipe)
             self._others = Pool(self._workers)

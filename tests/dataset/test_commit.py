@@ -86,7 +86,7 @@ def test_a_failure_at_any_step_loses_nothing(scenario, tmp_path, monkeypatch, di
     before = all_rows(start) if any(start.iterdir()) else None
     for step in itertools.count(1):
         out = shutil.copytree(start, tmp_path / f"out{step}")
-        with pytest.MonkeyPatch.context() as patch, suppress(OSError, Death):
+        with pytest.MonkeyPatch.context() as patch, suppress(BulktagError, Death):
             disk = Disk(patch, step, dies)
             run(out)
         if disk.steps < step:

@@ -33,6 +33,7 @@ def test_any_history_in_any_runs_equals_a_replay(small_bundle, history, data, nu
         mock.patch("os.fsync"),
         mock.patch.object(merge, "WINDOW_BYTES", 3000 if in_crumbs else merge.WINDOW_BYTES),
         mock.patch.object(staging, "_PIECE_ROWS", 2 if in_crumbs else 100),
+        mock.patch.object(staging, "_PARQUET_ROWS", 2),
         mock.patch.object(stages, "_TASK_BYTES", 1 if in_crumbs else 1 << 20),
     ):
         folder, out, run = Path(scratch), Path(scratch, "out"), []

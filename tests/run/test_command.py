@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import resource
 import subprocess
 import sys
 from contextlib import suppress
@@ -10,7 +11,7 @@ from contextlib import suppress
 import pytest
 
 from bench.kills import WAYS, Scenario
-from tests.run.support import Record, deletion, nlm
+from tests.run.support import Record, deletion, nlm, titles
 
 
 def test_messages_and_exit_status(cli, folder, out):
@@ -28,6 +29,14 @@ def test_messages_and_exit_status(cli, folder, out):
     idle = cli("tag", folder, "-o", out, check=True, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     assert "Nothing new" in idle.stdout
     assert "filelock" in idle.stderr and not any(heavy in idle.stderr for heavy in ("numpy", "pyarrow", "numba"))
+
+
+def test_a_disk_that_takes_no_more_gets_one_message(cli, folder, out):
+    cli("tag", nlm(folder, 1, Record(1), Record(2)), "-o", out, "--model", "dictionary", check=True)
+    nlm(folder, 2, *(Record(pmid, f"TP53 {pmid**9}") for pmid in range(1, 9000)))
+    done = cli("tag", folder, "-o", out, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000,) * 2))
+    assert done.returncode == 1 and ".events: File too large. Put that right" in done.stderr
+    assert len(titles(out)) == 2 and not list(out.rglob("*.tmp"))
 
 
 def test_a_terminal_gets_a_bar(folder, out):

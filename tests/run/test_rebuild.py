@@ -35,7 +35,8 @@ def test_other_settings_are_refused_without_a_rebuild(tag, folder, out, own_lexi
         with pytest.raises(RefusedError, match=r"differs from what.*--rebuild"):
             tag(folder, **other)
     assert tag(folder, model="Dictionary", species=9606, keep_text=False).skipped == 1
-    tag(folder, keep_text=True, species=10090, rebuild=True)
+    mouse = [{"name": "Trp53", "kind": Kind.SYMBOL, "gene_id": 22059, "tax_id": 10090}]
+    tag(folder, keep_text=True, species=10090, lexicon=write_lexicon(own_lexicon, mouse), rebuild=True)
     assert (len(rows(out, "texts")), read_status(out).species) == (1, 10090)
 
 

@@ -79,6 +79,7 @@ def test_bad_paths_are_refused_and_leave_no_folder(folder, out, refused):
     refused("a.xml", good, lexicon=good)
     refused("No such file", good, lexicon=folder / "none")
     refused("no such model", good, model="best")
+    refused("species 10090", good, species=10090)
     refused("--workers", good, workers=0)
     refused("is a file", good, output=good)
     refused("cannot be written", good, output=good / "out")
@@ -182,8 +183,8 @@ def test_a_failed_file_is_waited_for_until_removed_or_dropped(tag, folder, out):
 def test_a_first_run_that_took_nothing_in_binds_no_later_one(tag, folder, out):
     folder.mkdir()
     (folder / "a.xml").write_text("junk")
-    assert tag(folder / "a.xml", species=10090).failed and rows(out, "documents") == []
-    tag(nlm(folder, 1, Record(1)), species=9606)
+    assert tag(folder / "a.xml", keep_text=True).failed and rows(out, "documents") == []
+    tag(nlm(folder, 1, Record(1)), keep_text=False)
     assert read_status(out).complete and rows(out, "genes") and not rows(out, "texts")
 
 
