@@ -1,9 +1,12 @@
-"""Streaming rows into one file for other tools: CSV, TSV, JSON Lines, JSON or Parquet."""
+"""Streaming rows into one file for other tools: CSV, TSV, JSON Lines, JSON, Parquet or an Excel workbook."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 import pyarrow as pa
@@ -19,6 +22,7 @@ Writer = Callable[[BinaryIO, pa.Schema, Batches], None]
 _ROW_GROUP_BYTES = 32 << 20
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _NUMBER = r"^[+-]?\d+(\.\d+)?$"
+_SHEET_NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?(e[+-]?\d+)?")
 # Besides what JSON must escape: other line ends, and characters that would steer a terminal.
 _ESCAPED = r'["\\\x00-\x1f\x7f-\x9f\x{2028}-\x{202e}\x{2066}-\x{2069}]'
 
@@ -64,7 +68,7 @@ def _cells(column: pa.Array, separator: str) -> pa.Array:
     """Quoted only where needed. Text that a spreadsheet would run as a formula is led by an apostrophe."""
     if _is_number(column):
         return column.cast(pa.string()).fill_null("")
-    text = pc.if_else(column.is_valid(), _json(column), "") if pa.types.is_nested(column.type) else _text(column)
+    text = _plain(column)
     formulas = pc.and_not(pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _NUMBER))
     text = _change(text, formulas, lambda cells: _join(["'", cells]))
     # A spreadsheet may take any of these signs for the separator, and so find a formula inside a cell.
@@ -78,11 +82,51 @@ def _write_json_lines(file: BinaryIO, schema: pa.Schema, batches: Batches) -> No
 
 
 def _write_json_array(file: BinaryIO, schema: pa.Schema, batches: Batches) -> None:
-    lead = b"["
-    for batch in filter(len, batches):
-        file.writelines([lead, _concatenated(_objects(batch), ",\n")])
-        lead = b",\n"
-    file.write(b"[]\n" if lead == b"[" else b"]\n")
+    write_joined(file, map(_objects, filter(len, batches)), "[", ",\n", "]\n")
+
+
+def write_joined(file: BinaryIO, texts: Iterable[pa.Array], head: str, between: str, tail: str) -> None:
+    """Nothing is written until the first text has come, so an early failure prints no `head`."""
+    lead, empty = head, True
+    for array in filter(len, texts):
+        file.writelines([lead.encode(), _concatenated(array, between)])
+        lead, empty = between, False
+    file.write(f"{head * empty}{tail}".encode())
+
+
+def _write_workbook(file: BinaryIO, schema: pa.Schema, batches: Batches) -> None:
+    """Each text is a string cell, so that none becomes a date, a formula or a link."""
+    from xlsxwriter import Workbook
+
+    with TemporaryDirectory() as scratch, Workbook(file, {"constant_memory": True, "tmpdir": scratch}) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        # The text format keeps SEPT9 from becoming a date when its cell is edited.
+        as_text, bold = workbook.add_format({"num_format": "@"}), workbook.add_format({"bold": True})
+        for place, field in enumerate(schema):
+            sheet.set_column(place, place, max(len(field.name) + 2, 22 if pa.types.is_string(field.type) else 11))
+        rows = (row for batch in batches for row in zip(*map(_sheet_values, batch.columns), strict=True))
+        for number, row in enumerate(chain([schema.names], rows)):
+            for place, value in enumerate(row):
+                if isinstance(value, str):
+                    failed = sheet.write_string(number, place, value, as_text if number else bold)
+                else:
+                    failed = sheet.write(number, place, value)
+                if failed:
+                    raise RefusedError(
+                        "A spreadsheet holds at most 1,048,576 rows, and 32,767 characters in a cell. "
+                        "Ask for less, or write .csv or .parquet."
+                    )
+
+
+def _sheet_values(column: pa.Array) -> list[object]:
+    if pa.types.is_boolean(column.type):
+        return list(column.to_pylist())
+    texts = _plain(column).to_pylist()
+    if not _is_number(column):
+        return [text or None for text in texts]
+    # A spreadsheet keeps 15 digits, and has no infinity.
+    return [float(text) if _SHEET_NUMBER.fullmatch(text) else text or None for text in texts]
 
 
 def _objects(batch: pa.RecordBatch) -> pa.Array:
@@ -117,6 +161,10 @@ def _is_number(column: pa.Array) -> bool:
     return any(is_kind(column.type) for is_kind in kinds)
 
 
+def _plain(column: pa.Array) -> pa.Array:
+    return pc.if_else(column.is_valid(), _json(column), "") if pa.types.is_nested(column.type) else _text(column)
+
+
 def _text(column: pa.Array) -> pa.Array:
     try:
         return column.cast(pa.string()).fill_null("")
@@ -148,4 +196,5 @@ WRITERS: dict[str, Writer] = {
     "jsonl": _write_json_lines,
     "json": _write_json_array,
     "parquet": _write_parquet,
+    "xlsx": _write_workbook,
 }

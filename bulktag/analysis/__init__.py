@@ -1,0 +1,1 @@
+"""From a dataset to answers: queries, rankings, exports and the report."""

@@ -1,0 +1,31 @@
+-- Normalised pointwise mutual information, from counts of papers: 0 is chance, and 1 is never apart.
+CREATE MACRO npmi(shared, one, other, total) AS
+CASE WHEN shared = total THEN 1 ELSE ln(shared / one * total / other) / ln(total / shared) END;
+
+CREATE VIEW gene_years AS
+SELECT gene_id, symbol, tax_id, year, count(*) AS mentions, count(DISTINCT pmid) AS papers
+FROM mentions
+WHERE gene_id IS NOT NULL
+GROUP BY ALL;
+
+-- Each pair stands both ways round, so that a condition on gene_id or symbol finds all its partners.
+CREATE VIEW gene_pairs AS
+WITH in_paper AS NOT MATERIALIZED (
+    SELECT pmid, gene_id, symbol, list(DISTINCT sentence) AS sentences
+    FROM mentions
+    WHERE gene_id IS NOT NULL
+    GROUP BY ALL
+), alone AS (
+    SELECT gene_id, count(DISTINCT pmid) AS papers FROM mentions WHERE gene_id IS NOT NULL GROUP BY ALL
+), together AS (
+    SELECT one.gene_id, one.symbol, other.gene_id AS other_gene_id, other.symbol AS other_symbol, count(*) AS papers,
+        sum(len(list_intersect(one.sentences, other.sentences)))::BIGINT AS sentences
+    FROM in_paper AS one JOIN in_paper AS other ON one.pmid = other.pmid AND one.gene_id != other.gene_id
+    GROUP BY ALL
+)
+SELECT together.*, one.papers AS gene_papers, other.papers AS other_papers,
+    npmi(together.papers, one.papers, other.papers, total) AS npmi
+FROM together
+JOIN alone AS one ON one.gene_id = together.gene_id
+JOIN alone AS other ON other.gene_id = together.other_gene_id
+CROSS JOIN (SELECT count(DISTINCT pmid) AS total FROM mentions WHERE gene_id IS NOT NULL);
