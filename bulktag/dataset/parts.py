@@ -1,5 +1,6 @@
 """Reading and writing the Parquet files of the tables."""
 
+import io
 import uuid
 from pathlib import Path
 
@@ -51,7 +52,7 @@ class PartWriter:
     """A new file for a table, made in memory and then saved in the work folder for a commit to move."""
 
     def __init__(self, name: str) -> None:
-        self._name, self._rows, self._sink = name, 0, pa.BufferOutputStream()
+        self._name, self._rows, self._sink = name, 0, io.BytesIO()
         table = layout.table_of(name)
         self._writer = pq.ParquetWriter(
             self._sink,
@@ -69,7 +70,7 @@ class PartWriter:
 
     def save(self, work: Path) -> Draft:
         self._writer.close()
-        data = memoryview(self._sink.getvalue())
+        data = self._sink.getbuffer()
         draft = Draft(self._name, f"{uuid.uuid4().hex}.draft", Part(self._rows, len(data), str(checksum_of([data]))))
         with atomic_write(work / draft.file) as file:
             file.write(data)
