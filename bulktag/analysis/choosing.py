@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 def choose_one(scan: Scan, entry: str) -> None:
     """Choose what `entry` names, or refuse with its candidates or the nearest names."""
-    names, entry = _names(scan), entry.strip()
+    names, entry = _names(scan), entry.strip().encode(errors="replace").decode()
     subjects = names.candidates([entry])[entry]
     if not subjects:
         nearest = names.nearest(entry)

@@ -51,7 +51,7 @@ def explained(root: Path) -> Iterator[None]:
     except (duckdb.Error, OSError) as error:  # Arrow's readers pass DuckDB's errors on as OSError
         if getattr(error, "errno", None):
             raise
-        cause = str(error).partition("\n\nLINE ")[0]
+        cause = str(error.args[0]).partition("\n\nLINE ")[0]
         if str(root) in cause or glob.escape(str(root)) in cause:
             cause += "\nIf a run has just changed the dataset, try again. Otherwise check it with `bulktag verify`."
         raise BulktagError(cause) from None

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Dataset:
-    """The tables that `bulktag tag` wrote. Each access sees the files as they are then, so keep one as long as you like.
+    """The tables that `bulktag tag` wrote. Each access sees the files as they are then.
 
     If the dataset is unfinished, has a failed file or has a gap, a warning is logged.
     """

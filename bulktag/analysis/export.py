@@ -53,7 +53,7 @@ class _Layout(NamedTuple):
 
 def choose_format(asked: str | None, path: Path) -> str:
     extension = Path(path.name.lower().removesuffix(".gz")).suffix
-    chosen = asked.lower() if asked else _EXTENSIONS.get(extension)
+    chosen = asked.lower() if asked else _EXTENSIONS.get(extension, "")
     if chosen == "bioc":
         return "bioc-json" if extension == ".json" else "bioc-xml"
     if chosen not in _EXTENSIONS.values():

@@ -1,11 +1,13 @@
 """Users' lists of genes and of PMIDs: an entry on each line, all on one line, or a column of a table."""
 
+import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bulktag.core.errors import InputError
-from bulktag.readers.tables import Layout, cells, find_header, guess_separator, is_column_number, read_table
+from bulktag.dataset.wording import counted
+from bulktag.readers.tables import Layout, cells, find_header, guess_separator, heading, is_column_number, read_table
 from bulktag.readers.textfile import first_lines
 
 MAX_GENES = 1_000_000
@@ -20,7 +22,11 @@ _GENE_HEADINGS = (
 _PMID_HEADINGS = ("pmid", "pmids", "pubmed_id", "pubmed_ids", "pubmedid", "pubmed")
 _ENSEMBL = re.compile(r"ENS[A-Z]*G\d{11}")
 _PMID = re.compile(r"(?:pmid:?\s*|(?:https?://)?[a-z.]+\.nih\.gov/(?:pubmed/)?)?0*([1-9]\d{0,9})(?:\.0+|/)?", re.I)
+_MISSING = {"", "-", "NA", "N/A", "#N/A", "NaN", "NULL"}
+_HEAD_LINES, _WIDEST = 100, 1000
 _PADDING = " \t\xa0\ufeff\u200b"
+
+log = logging.getLogger(__name__)
 
 
 def read_genes(path: Path, column: str | None = None) -> list[str]:
@@ -37,40 +43,44 @@ def read_pmids(path: Path, column: str | None = None) -> list[int]:
 
 
 def _entries(path: Path, headings: Sequence[str], column: str | None, limit: int) -> list[str]:
-    lines = first_lines(path)
-    filled = [line for line in lines if line.strip(f"{_PADDING},;") and not line.startswith("#")]
-    layout, columns = _layout(path, lines, filled, headings, column)
     entries: dict[str, None] = {}
-    for rows in read_table(path, layout, columns):
-        for row in zip(*(array.to_pylist() for array in rows.columns), strict=True):
-            values = [value for cell in row if (value := cell.strip(_PADDING))]
-            if not values or values[0].startswith("#"):
-                continue
-            if layout.headings or column:
-                entries[next((value for value in values if not _ENSEMBL.match(value)), values[0])] = None
-            elif len(filled) == 1:
-                entries |= dict.fromkeys(_pasted(filled[0]))
-            else:
-                entries[_alone(path, values)] = None
+    for entry in filter(None, _read(path, headings, column)):
+        entries[entry] = None
         if len(entries) > limit:
             raise InputError(f"{path}: more than {limit:,} entries. Split the list.")
-    entries.pop("", None)
     if not entries:
         raise InputError(f"{path}: the list is empty.")
     return list(entries)
 
 
-def _layout(
-    path: Path, lines: list[str], filled: list[str], headings: Sequence[str], column: str | None
-) -> tuple[Layout, list[str]]:
-    """How to read the file, and which of its columns."""
-    named = column and not is_column_number(column)
-    wanted = [column] if column and named else headings
+def _read(path: Path, headings: Sequence[str], column: str | None) -> Iterator[str]:
+    lines = first_lines(path, _HEAD_LINES)
+    filled = [line for line in lines if line.strip(f"{_PADDING},;") and not line.startswith("#")]
+    wanted = [column] if column and not is_column_number(column) else headings
     if header := find_header(lines, lambda layout: any(map(layout.has, wanted))):
-        return header, [column] if column else [heading for heading in headings if header.has(heading)]
-    if named:
+        if above := sum(line in filled for line in lines[: header.skipped_lines - 1]):
+            log.info("%s: skipped %s above the header.", path, counted(above, "line"))
+        for values in _rows(path, header, [column] if column else list(filter(header.has, headings))):
+            if heading(values[0]) not in header.headings:
+                yield next((value for value in values if not _ENSEMBL.match(value)), values[0])
+    elif wanted is not headings:
         raise InputError(f'{path}: no column is headed "{column}". Give a heading from the file, or a number from 1.')
-    return Layout(guess_separator(filled) or "\t"), [column] if column else ["1", "2", "3"]
+    elif len(filled) == 1 and len(lines) < _HEAD_LINES and not column:
+        yield from _pasted(filled[0])
+    else:
+        separator = guess_separator(filled) or "\t"
+        width = max([2, *(len(cells(line, separator)) for line in filled)])
+        columns = [column] if column else [str(place + 1) for place in range(min(width, _WIDEST))]
+        yield from (_alone(path, values) for values in _rows(path, Layout(separator), columns))
+
+
+def _rows(path: Path, layout: Layout, columns: list[str]) -> Iterator[list[str]]:
+    """The filled cells of each row that has any, and is no comment."""
+    for rows in read_table(path, layout, columns):
+        for row in zip(*(array.to_pylist() for array in rows.columns), strict=True):
+            values = [value for cell in row if (value := cell.strip(_PADDING)) not in _MISSING]
+            if values and not values[0].startswith("#"):
+                yield values
 
 
 def _pasted(line: str) -> list[str]:

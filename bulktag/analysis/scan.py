@@ -65,7 +65,7 @@ class Scan:
         if self.selection.orthologs:
             humans = literals({subject.human_gene_id for subject in subjects if subject.human_gene_id})
             ids.update(id_ for (id_,) in self.rows(f"SELECT gene_id FROM genes WHERE human_gene_id IN ({humans})"))
-        wanted = {
+        wanted: dict[str, set[Any]] = {
             "gene_id": ids,
             "family": {subject.family for subject in subjects if subject.family},
             self._source: {subject.source_id for subject in subjects if subject.source_id},

@@ -7,6 +7,7 @@ from bulktag.dataset import layout
 
 SAMPLES = 4
 _LONGEST = 6000  # characters of a document that are shown
+_MEANING = "coalesce(concat(symbol, ', gene ') || gene_id, family || ', family', source_id, 'not linked')"
 
 
 class Piece(NamedTuple):
@@ -38,9 +39,8 @@ def _sample(scan: Scan, pmid: int) -> Sample:
     paper = f"SELECT year, journal, texts.title, abstract FROM documents JOIN texts USING (pmid) WHERE {this}"
     [(year, journal, title, abstract)] = scan.rows(scan.within(stretch, paper))
     spans = f"""
-        SELECT start_char, end_char, bool_or({scan.chosen if scan.subjects else "false"}), coalesce(
-            string_agg(coalesce(symbol || ', gene ' || gene_id, family || ', family', source_id), '; ' ORDER BY gene_id),
-            'not linked')
+        SELECT start_char, end_char, bool_or({scan.chosen if scan.subjects else "false"}),
+            string_agg({_MEANING}, '; ' ORDER BY gene_id)
         FROM scored WHERE {this} GROUP BY ALL"""
     marks = sorted(scan.rows(scan.within(stretch, spans)), key=lambda mark: mark[:2])
     text = f"{title} {abstract}"
