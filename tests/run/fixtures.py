@@ -1,12 +1,14 @@
 """Fixtures for the tests of runs and of datasets."""
 
+from unittest import mock
+
 import pyarrow as pa
 import pytest
 
 from bulktag.lexicon.build import LexiconBuilder
 from bulktag.lexicon.lexicon import save_lexicon
 from bulktag.lexicon.names import NAME_SCHEMA, Kind
-from bulktag.run import options
+from bulktag.run import mapping, options
 from bulktag.run.tagging import tag_files
 from tests.run.support import GENES
 
@@ -30,6 +32,7 @@ def small_bundle(small_lexicon):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(options, "BUNDLED_LEXICON", small_lexicon)
         patch.setattr(options, "DEFAULT_MODEL", "dictionary")
+        patch.setattr(mapping, "gc", mock.Mock())  # a full collection takes longer than such a run
         yield
 
 
