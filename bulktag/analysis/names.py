@@ -136,7 +136,7 @@ class Names:
             FROM genes JOIN entries ON gene_id = try_cast(regexp_extract(lower(entry), '{_GENE_ID}', 1) AS BIGINT)
             UNION ALL SELECT entry, {gene}, 1, spelling
             FROM (SELECT gene_id, symbol AS spelling FROM genes WHERE {self._preferred}) {same}"""
-        if self._allowed == "true":
+        if not self._species:  # a family has none
             yield f"""
                 SELECT entry, {no_gene}, family, NULL::VARCHAR AS source_id, 0 AS tier, family AS spelling
                 FROM (SELECT family FROM mentions GROUP BY 1)
