@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array, Strings
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.kernels import inline, kernel, signed, unsigned
 
 Hash = Any  # numba's uint64
 
@@ -14,6 +14,7 @@ _FNV_PRIME = np.uint64(0x100000001B3)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _SCRAMBLE = np.uint64(0xD6E8FEB86659FD93)
 _HALF = np.uint64(32)
+_USUAL = 3
 
 
 @inline
@@ -38,7 +39,7 @@ def combine(first: Hash, second: Hash) -> Hash:
 def hash_bytes(data: Array, start: int, end: int) -> Hash:
     state = HASH_START
     for at in range(start, end):
-        state = hash_byte(state, data[np.uint64(at)])
+        state = hash_byte(state, data[unsigned(at)])
     return mix(state)
 
 
@@ -79,10 +80,15 @@ def distinct(hashes: Array) -> Array:
 def find(index: HashIndex, wanted: Hash) -> int:
     """The position of `wanted`, or -1."""
     bucket = ((wanted >> _HALF) * np.uint64(len(index.buckets) - 1)) >> _HALF
+    first, stop = signed(index.buckets[bucket]), signed(index.buckets[bucket + np.uint64(1)])
     found = -1
-    for at in range(np.int64(index.buckets[bucket]), np.int64(index.buckets[bucket + np.uint64(1)])):
-        if index.hashes[np.uint64(at)] == wanted:
-            found = at
+    if len(index.hashes):
+        # Few slices hold more than three hashes, and a fixed number of steps spares the processor a guess.
+        for step in range(_USUAL):
+            at = min(first + step, len(index.hashes) - 1)
+            found = at if index.hashes[unsigned(at)] == wanted else found
+        for at in range(first + _USUAL, stop):
+            found = at if index.hashes[unsigned(at)] == wanted else found
     return found
 
 

@@ -18,12 +18,18 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Casts for kernels, where `int()` keeps a number's width. An unsigned index spares numba its test for negative ones.
+signed: Callable[[Any], int] = cast(Any, np.int64)
+unsigned: Callable[[Any], int] = cast(Any, np.uint64)
+
 _CACHE_VARIABLE = "BULKTAG_CACHE"
+_HELPER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^from bulktag\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -41,11 +47,13 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """A small helper of kernels. It is merged into its callers, which spares them counting references to arrays."""
-    return cast(
-        Function,
-        numba.njit(forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function),
-    )
+    """A small helper that is merged into the kernels that call it. It counts no references, so it makes no arrays."""
+    return cast(Function, numba.njit(forceinline=True, **_HELPER)(function))
+
+
+def helper(function: Function) -> Function:
+    """Like `inline`, but too large to merge into each caller."""
+    return cast(Function, numba.njit(**_HELPER)(function))
 
 
 def once_per_install(name: str, warm_up: Callable[[], object]) -> None:

@@ -89,7 +89,7 @@ def load(path: Path, kind: str, version: int, content: type[Content]) -> Content
             mapped = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
     except OSError as error:
         raise RefusedError(f"{path}: cannot open this {kind}: {error.strerror}. Check the path.") from None
-    if crc32(mapped[_HEADER.size :]) != checksum:
+    if not size or crc32(mapped[_HEADER.size :]) != checksum:
         raise RefusedError(f"{path}: this {kind} is damaged or cut short. Copy or build it again.")
     end = _HEADER.size + size
     try:

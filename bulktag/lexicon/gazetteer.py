@@ -6,7 +6,8 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import Hash, HashIndex, find, mix
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.intrinsics import borrow
+from bulktag.core.kernels import inline, kernel, unsigned
 from bulktag.lexicon.lexicon import USES_SHIFT, Names
 from bulktag.lexicon.phrases import PhraseFinder
 from bulktag.text.batch import Batch
@@ -73,6 +74,7 @@ def _longest(
     phrase_firsts: Array,
     phrase_lasts: Array,
 ) -> tuple[Array, Array, Array]:
+    keys, traits, facts, tokens = borrow((keys, traits, facts, tokens))
     count = len(tokens.type)
     sizes, found = np.empty(count, np.int16), np.empty(count, np.uint16)  # of the longest name from each token
     for token in range(count):
@@ -82,7 +84,7 @@ def _longest(
     for sentence in range(len(sentences) - 1):
         stop = sentences[sentence + 1]
         for joint in range(sentences[sentence] + 1, stop - 1):
-            if tokens.sign[np.uint64(joint)] and not tokens.sign[joint - 1]:
+            if _is_joint(tokens, joint) & (tokens.sign[unsigned(joint - 1)] == 0):
                 end = joint
                 while end < min(joint + 2 * (_MAX_RUN - 1), stop - 1) and _is_joint(tokens, end):
                     end += 2
@@ -98,18 +100,18 @@ def _longest(
                 sizes[first], found[first] = end - first, phrase_traits
 
     firsts, stops = np.empty(count + 1, np.int32), np.empty(count + 1, np.int32)
-    out, free = np.uint64(0), 0
+    out, free = unsigned(0), 0
     for token in range(count):
         taken = (sizes[token] != 0) & (token >= free)
         firsts[out], stops[out], found[out] = token, token + sizes[token], found[token]
         free = token + sizes[token] if taken else free
-        out += np.uint64(taken)
+        out += unsigned(taken)
     return firsts[:out], stops[:out], found[:out]
 
 
 @inline
 def _is_joint(tokens: Tokens, token: int) -> bool:
     """Whether `token` is a sign that ties the word before it to a word after it."""
-    sign = tokens.sign[token]
-    tied = touches(tokens, token) & touches(tokens, token + 1) & (tokens.sign[token + 1] == 0)
+    sign = tokens.sign[unsigned(token)]
+    tied = touches(tokens, token) & touches(tokens, token + 1) & (tokens.sign[unsigned(token + 1)] == 0)
     return bool(tied & (sign != 0) & (sign != COMMA) & (sign != SLASH))

@@ -11,7 +11,8 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import combine, distinct, find_all, index_hashes
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.intrinsics import borrow
+from bulktag.core.kernels import inline, kernel, signed, unsigned
 from bulktag.lexicon.lexicon import Phrases
 from bulktag.text.tokens import Tokens, touches
 
@@ -26,22 +27,21 @@ _SEEN, _WANTED = 1, 2
 @kernel
 def word_pairs(facts: Array, tokens: Tokens, sentences: Array, usable: Array) -> tuple[Array, Array, Array]:
     """The hash and the two tokens of each pair of neighbouring words whose types are `usable`."""
+    tokens = borrow(tokens)
     hashes = np.empty(len(tokens.type) + 1, np.uint64)
     lefts, rights = np.empty(len(hashes), np.int32), np.empty(len(hashes), np.int32)
-    count = np.uint64(0)
+    count = unsigned(0)
     for sentence in range(len(sentences) - 1):
         left, left_key, left_usable, parting, spaced = 0, np.uint64(0), False, False, False
         for token in range(sentences[sentence], sentences[sentence + 1]):
-            sign = tokens.sign[np.uint64(token)]
+            sign, word = tokens.sign[unsigned(token)], np.uint32(tokens.type[unsigned(token)])
+            spaced |= left_usable and not touches(tokens, token)
             if sign:
                 parting |= _PARTING[sign]
-                spaced |= left_usable and not touches(tokens, token)
                 continue
-            word = np.uint32(tokens.type[np.uint64(token)])
-            parted = parting and left_usable and (spaced or not touches(tokens, token))
-            hashes[count] = combine(left_key + (np.uint64(parted) << np.uint64(63)), facts[word].key)
+            hashes[count] = combine(left_key + (np.uint64(parting & spaced) << np.uint64(63)), facts[word].key)
             lefts[count], rights[count] = left, token
-            count += np.uint64(left_usable & (usable[word] != 0))
+            count += unsigned(left_usable & (usable[word] != 0))
             left, left_key, left_usable, parting, spaced = token, facts[word].key, usable[word] != 0, False, False
     return hashes[:count], lefts[:count], rights[:count]
 
@@ -74,7 +74,8 @@ def _file_phrases(members: Array, lengths: Array, pair_count: int) -> tuple[Arra
         order[filed[rarest[phrase] + 1]] = phrase
         filed[rarest[phrase] + 1] += 1
     offsets, ordered, out = np.zeros(len(lengths) + 1, np.uint32), np.empty_like(members), 0
-    for place, phrase in enumerate(order):
+    for place in range(len(order)):
+        phrase = order[place]
         for at in range(starts[phrase], starts[phrase] + lengths[phrase]):
             ordered[out] = members[at]
             out += 1
@@ -124,7 +125,7 @@ def _spell(
     candidates, size = [], 0
     for pair in seen[:seen_count]:
         for phrase in range(filed[pair], filed[pair + 1]):
-            at, end = np.int64(offsets[phrase]), np.int64(offsets[phrase + 1])
+            at, end = signed(offsets[phrase]), signed(offsets[phrase + 1])
             while at < end and marks[members[at]]:
                 at += 1
             if at == end:

@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from bulktag.core.arrays import Array, Strings, numbers_to_arrow, to_arrow
-from bulktag.core.kernels import kernel
-from bulktag.readers.blocks import BLOCK, borrow, copy, copy_block, count_byte, equal, first_bit, helper, within
+from bulktag.core.blocks import BLOCK, copy, copy_block, count_byte, equal, first_bit, within
+from bulktag.core.intrinsics import borrow
+from bulktag.core.kernels import inline, kernel
 from bulktag.readers.records import DOWNLOAD_AGAIN, RECORD_SCHEMA, UnreadableError
 
 SEPARATOR = b"\0"
@@ -206,7 +207,7 @@ def _join(
         ends[row + 1] = size
 
 
-@helper
+@inline
 def _characters(data: Array, start: int, end: int) -> int:
     count = 0
     for byte in data[start:end]:

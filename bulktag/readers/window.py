@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.readers.blocks import BLOCK, count_byte
+from bulktag.core.blocks import BLOCK, count_byte
 from bulktag.readers.records import MAX_RECORD_BYTES, UnreadableError
 
 _SPARE_BYTES = 2 * BLOCK

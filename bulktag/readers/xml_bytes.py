@@ -6,7 +6,8 @@ import sys
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.readers.blocks import BLOCK, as_blocks, byte_at, copy, equal, first_bit, helper, same, within
+from bulktag.core.blocks import BLOCK, as_blocks, byte_at, copy, equal, first_bit, same, within
+from bulktag.core.kernels import inline
 
 LF, BANG, SLASH, OPEN, CLOSE, QUESTION = b"\n!/<>?"
 _TAB, _CR, _SPACE, _QUOTE, _HASH, _AMPERSAND, _APOSTROPHE = b"\t\r \"#&'"
@@ -21,14 +22,14 @@ _COMMENT_END, _CDATA_END, _INSTRUCTION_END = map(as_blocks, (b"-->", b"]]>", b"?
 CDATA_START_BYTES, CDATA_END_BYTES = len("<![CDATA["), len("]]>")
 
 
-@helper
+@inline
 def odd_bytes(data: Array, at: int) -> int:
     """The mask of the bytes that may be at fault in text: all but white space and printable ASCII, and `&` and `]`."""
     plain: int = within(data, at, _SPACE, _TILDE) | within(data, at, _TAB, LF) | equal(data, at, _CR)
     return (plain ^ (1 << BLOCK) - 1) | equal(data, at, _AMPERSAND) | equal(data, at, _BRACKET)
 
 
-@helper
+@inline
 def next_odd(data: Array, at: int, end: int) -> int:
     """The place of the next odd byte; `end` or more if there is none before that."""
     length = BLOCK
@@ -38,7 +39,7 @@ def next_odd(data: Array, at: int, end: int) -> int:
     return at
 
 
-@helper
+@inline
 def find(data: Array, at: int, byte: int) -> int:
     """The place of the next `byte` or `<`."""
     while True:
@@ -48,14 +49,14 @@ def find(data: Array, at: int, byte: int) -> int:
         at += BLOCK
 
 
-@helper
+@inline
 def skip_spaces(data: Array, at: int) -> int:
     while byte_at(data, at) <= _SPACE and byte_at(data, at) in (_SPACE, LF, _TAB, _CR):
         at += 1
     return at
 
 
-@helper
+@inline
 def skip_name(data: Array, start: int) -> tuple[int, bool]:
     """The end of a name, and whether it is plain: up to a block of ASCII letters and colons."""
     letters = within(data, start, _A, _Z) | within(data, start, _UPPER_A, _UPPER_Z)
@@ -65,7 +66,7 @@ def skip_name(data: Array, start: int) -> tuple[int, bool]:
     return at, start < at == plain_end
 
 
-@helper
+@inline
 def skip_attributes(data: Array, at: int, names: Array, wanted: int, wanted_length: int) -> tuple[int, bool, int, int]:
     """The place of the tag's `>` or `/>`, or -1 if it is malformed; whether its names are plain and distinct; and the
     span of the value of the attribute that is named at `wanted`.
@@ -97,12 +98,12 @@ def skip_attributes(data: Array, at: int, names: Array, wanted: int, wanted_leng
     return at, plain, wanted_value, wanted_end
 
 
-@helper
+@inline
 def is_cdata(data: Array, tag: int) -> bool:
     return same(data, tag, _CDATA, 0, CDATA_START_BYTES)
 
 
-@helper
+@inline
 def skip_section(data: Array, tag: int, end: int) -> int:
     """The end of a comment, CDATA section or instruction; `tag` if that is still to come; -1 if it is none of them."""
     if byte_at(data, tag + 1) == QUESTION:
@@ -120,7 +121,7 @@ def skip_section(data: Array, tag: int, end: int) -> int:
     return tag
 
 
-@helper
+@inline
 def copy_odd_words(data: Array, at: int, end: int, out: Array, size: int) -> int:
     """Copy from each odd byte to the next space, which no character or `]]>` can span. Valid references are spared."""
     at = next_odd(data, at, end)
@@ -134,7 +135,7 @@ def copy_odd_words(data: Array, at: int, end: int, out: Array, size: int) -> int
     return size
 
 
-@helper
+@inline
 def copy_as_empty_tag(data: Array, start: int, end: int, out: Array, size: int) -> int:
     for at in range(start, end):
         # Out of its context, a prefix would be undeclared.
@@ -144,7 +145,7 @@ def copy_as_empty_tag(data: Array, start: int, end: int, out: Array, size: int) 
     return size + 2
 
 
-@helper
+@inline
 def copy_decoded(data: Array, at: int, end: int, out: Array, size: int) -> int:
     """Copy text with its references spelled out. What a faulty one gives does not matter: lxml will refuse it."""
     while at < end:
@@ -156,7 +157,7 @@ def copy_decoded(data: Array, at: int, end: int, out: Array, size: int) -> int:
     return size
 
 
-@helper
+@inline
 def _reference(data: Array, start: int) -> tuple[int, int]:
     """The code point that a reference stands for, or 0 if it is faulty or XML forbids that one; and its end."""
     if byte_at(data, start + 1) != _HASH:
@@ -174,7 +175,7 @@ def _reference(data: Array, start: int) -> tuple[int, int]:
     return 0, start + 1
 
 
-@helper
+@inline
 def _append_utf8(code: int, out: Array, size: int) -> int:
     tail = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
     out[size] = (0xF80 >> tail & 0xF0 if tail else 0) | code >> 6 * tail

@@ -10,10 +10,11 @@ The data has a `<` at `end`, and two spare blocks behind it.
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.kernels import kernel
+from bulktag.core.blocks import BLOCK, byte_at, copy, count_bits, equal, first_bit, same
+from bulktag.core.intrinsics import borrow
+from bulktag.core.kernels import inline, kernel
 from bulktag.readers import xml_bytes as xml
 from bulktag.readers import xml_paths as paths
-from bulktag.readers.blocks import BLOCK, borrow, byte_at, copy, count_bits, equal, first_bit, helper, same
 from bulktag.readers.fields import SEPARATOR
 from bulktag.readers.records import MAX_DEPTH, MAX_ODD_TAG_BYTES
 from bulktag.readers.xml_paths import DROPPED, NAME_STRIDE, NAMES, STATES
@@ -149,7 +150,7 @@ def _follow_tags(
                 at, depth, state = at + 1, depth + 1, child
 
 
-@helper
+@inline
 def _child(data: Array, name: int, length: int, state: int) -> int:
     for child in range(STATES[state, paths.FIRST_CHILD], STATES[state, paths.CHILDREN_END]):
         if STATES[child, paths.NAME_LENGTH] == length and same(data, name, NAMES, child * NAME_STRIDE, length):
@@ -157,7 +158,7 @@ def _child(data: Array, name: int, length: int, state: int) -> int:
     return DROPPED
 
 
-@helper
+@inline
 def _start_field(kind: int, fields: Array, size: int) -> int:
     fields[size], fields[size + 1] = _SEPARATOR, kind
     return size + 2 if kind else size

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.readers.blocks import BLOCK, as_blocks
+from bulktag.core.blocks import BLOCK, as_blocks
 from bulktag.readers.fields import Field
 
 ROOTS = (b"PubmedArticleSet", b"MedlineCitationSet", b"PubmedBookArticleSet", b"BookDocumentSet")

@@ -4,17 +4,19 @@ An attribute is spelled as one byte that says which it is, then its value as tex
 library that learns, and tagging looks its hash up in the model.
 """
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 
 from bulktag.core.arrays import Array, Strings
 from bulktag.core.hashing import HashIndex, find, mix
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.intrinsics import borrow
+from bulktag.core.kernels import helper, inline, kernel, unsigned
 from bulktag.lexicon import lexicon
 from bulktag.lexicon.gazetteer import value_of
 from bulktag.lexicon.lexicon import ENGLISH, PROPER_NOUN, STYLE_SHIFT, USES_SHIFT, Names
-from bulktag.text.characters import is_digit, is_lower, is_upper, to_lower
+from bulktag.text.characters import is_digit, is_lower, is_upper
 from bulktag.text.keys import fold, style_of
 from bulktag.text.tokens import HYPHEN
 from bulktag.text.vocabulary import Types
@@ -51,8 +53,14 @@ NAME_KINDS = "-XSFNADRsad"
 _KIND_TRAITS = np.array([traits for _, traits in _NAME_KINDS])
 _KIND_NUMBERS = np.array([NAME_KINDS.index(letter) for letter, _ in _NAME_KINDS])
 _KIND_LETTERS = np.frombuffer(NAME_KINDS.encode(), np.uint8)
-_ZERO, _CAPITAL, _SMALL, _OTHER, _SAME_CASE, _PLURAL = b"0Aa*=s"
-_LONGEST = 12
+_ZERO, _SAME_CASE, _PLURAL = b"0=s"
+_LONGEST, _LONGEST_RUN = 12, 4
+_BYTES = bytes(range(256))
+_SHAPES = re.sub(rb"[\x80-\xff]", b"*", re.sub(b"[A-Z]", b"A", re.sub(b"[a-z]", b"a", _BYTES)))
+# What each byte becomes in `lower`, `folded`, `shape` and `brief`
+_OUTLINES = np.array(
+    [list(_BYTES.lower()), *(list(re.sub(b"[0-9]", b"0", row)) for row in (_BYTES.lower(), _SHAPES, _SHAPES))], np.uint8
+)
 
 
 class WordClasses(NamedTuple):
@@ -84,7 +92,7 @@ def _put_number(number: int, out: Array, at: int) -> int:
     return end
 
 
-@kernel
+@helper
 def _put_name(keys: HashIndex, traits: Array, word: Array, start: int, end: int, out: Array, at: int) -> int:
     """The kind of name that a part of `word` is, and whether the lexicon writes it in the same case."""
     key, _, length, shape = fold(word, start, end)
@@ -119,23 +127,22 @@ def _tail_start(word: Array, start: int, end: int) -> int:
 
 
 @inline
-def _put_letters(attribute: int, word: Array, start: int, end: int, out: Array, at: int) -> int:
-    first = at
-    for index in range(start, end):
-        byte = int(word[index])
-        most = 0  # times that a byte may stand in a row, if there is a limit
-        if attribute == _SHAPE or attribute == _BRIEF:
-            byte = _CAPITAL if is_upper(byte) else _SMALL if is_lower(byte) else _ZERO if is_digit(byte) else byte
-            byte, most = _OTHER if byte >= 0x80 else byte, 4 if attribute == _SHAPE else 1
-        elif attribute == _FOLDED and is_digit(byte):
-            byte, most = _ZERO, 1
-        elif attribute != _WORD:
-            byte = to_lower(byte)
-        run = 0
-        while run < most and at - run > first and out[at - run - 1] == byte:
-            run += 1
-        out[at] = byte
-        at += run < most or not most
+def _put_letters(word: Array, start: int, end: int, lower: bool, out: Array, at: int) -> int:
+    for index in range(unsigned(start), unsigned(end)):
+        out[unsigned(at)] = _OUTLINES[0, word[index]] if lower else word[index]
+        at += 1
+    return at
+
+
+@inline
+def _put_outline(attribute: int, word: Array, start: int, end: int, out: Array, at: int) -> int:
+    """`Hox11a` is `hox0a` folded, `Aaa00a` in shape and `Aa0a` in brief."""
+    before = run = 0
+    for index in range(unsigned(start), unsigned(end)):
+        byte = _OUTLINES[attribute - _LOWER, word[index]]
+        run, before = run + 1 if byte == before else 1, byte
+        out[unsigned(at)] = byte
+        at += run <= (_LONGEST_RUN if attribute == _SHAPE else 1) or (attribute == _FOLDED and byte != _ZERO)
     return at
 
 
@@ -144,6 +151,7 @@ def spell_attributes(
     types: Types, first: int, stop: int, wanted: Array, names: Names, classes: WordClasses
 ) -> tuple[Strings, Array]:
     """The `wanted` attributes of the types from `first` up to `stop`, and where those of each type start."""
+    types, names, classes = borrow((types, names, classes))
     facts, word = types.facts, types.spellings
     letters = 0
     for index in range(first, stop):
@@ -186,6 +194,9 @@ def spell_attributes(
                     elif attribute == _TAIL:
                         part_start = _tail_start(word, start, end)
                         part_start = end if part_start == start else part_start
-                    at = _put_letters(attribute, word, part_start, part_end, out, at)
+                    if _FOLDED <= attribute <= _BRIEF:
+                        at = _put_outline(attribute, word, start, end, out, at)
+                    else:
+                        at = _put_letters(word, part_start, part_end, attribute != _WORD, out, at)
     offsets[count], starts[-1] = at, count
     return Strings(out[:at], offsets[: count + 1]), starts

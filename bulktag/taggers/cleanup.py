@@ -46,7 +46,8 @@ def to_spans(
     gene_words = np.flatnonzero(labels)
     spans = Spans(np.empty(len(gene_words), np.int32), np.empty(len(gene_words), np.int32), scores[gene_words])
     count = done = 0
-    for first in gene_words:
+    for index in range(len(gene_words)):
+        first = int(gene_words[index])
         if first < done:
             continue
         stop = first + 1

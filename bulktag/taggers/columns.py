@@ -6,7 +6,7 @@ import numpy as np
 
 from bulktag.core.arrays import Array, Strings, to_arrow
 from bulktag.core.hashing import HashIndex, find_all, hash_strings
-from bulktag.core.kernels import kernel
+from bulktag.core.kernels import kernel, unsigned
 from bulktag.lexicon.gazetteer import Matches
 from bulktag.lexicon.lexicon import Names
 from bulktag.taggers.attributes import WordClasses, attribute_numbers, spell_attributes
@@ -63,7 +63,7 @@ def places_in_names(words: Words, matches: Matches) -> Array:
     word = 0
     for match in range(len(matches.first)):
         first, stop = matches.first[match], matches.stop[match]
-        while words.first[np.uint64(word + 1)] <= first:
+        while words.first[unsigned(word + 1)] <= first:
             word += 1
         last = word
         while words.first[last + 1] < stop:

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bulktag.core.arrays import Array, Strings
-from bulktag.core.hashing import HashIndex, find, hash_bytes
-from bulktag.core.kernels import kernel
+from bulktag.core.arrays import Array
+from bulktag.core.hashing import HashIndex, find_all, hash_strings
+from bulktag.core.intrinsics import add_row, borrow
+from bulktag.core.kernels import kernel, unsigned
 from bulktag.lexicon.gazetteer import Matches
 from bulktag.lexicon.lexicon import Names
 from bulktag.taggers.attributes import attribute_numbers, spell_attributes
 from bulktag.taggers.columns import ColumnTables, TypeColumns
-from bulktag.taggers.crf_inputs import Inputs, gather_inputs, slot_types
-from bulktag.taggers.features import WIDTH, Features, add_rows, sum_features
+from bulktag.taggers.crf_inputs import TOKEN, Inputs, gather_inputs
+from bulktag.taggers.features import WIDTH, Features, sum_features
 from bulktag.taggers.lattice import Candidates, find_candidates
 from bulktag.text.batch import Batch
 from bulktag.text.vocabulary import EDGE, TypeTable, Vocabulary
@@ -58,38 +59,37 @@ class Crf:
     def _fill(self, first: int, rows: Array) -> None:
         types, classes = self._vocabulary.types, self._tables.columns.classes
         spelled, starts = spell_attributes(types, first, first + len(rows), self._wanted, self._names, classes)
-        _sum_attributes(self._tables.slot_weights, spelled, starts, rows)
+        table = self._tables.slot_weights
+        _sum_attributes(table, find_all(table.values, hash_strings(spelled)), starts, rows)
         if first == EDGE:
             rows[EDGE] = 0
 
     def candidates(self, inputs: Inputs, sentences: Array) -> tuple[Candidates, Array]:
-        odds = sum_features(self._tables.features, inputs.type, self._columns.rows(), inputs.context)
-        _add_slots(inputs, self._tables.slots, self._type_weights.rows().reshape(-1, WIDTH), odds)
+        odds = sum_features(self._tables.features, inputs.types[TOKEN], self._columns.rows(), inputs.context)
+        _add_slots(inputs.types, self._tables.slots, self._type_weights.rows(), odds)
         return find_candidates(np.exp(odds, out=odds), self._tables.transitions, sentences)
 
 
 @kernel
-def _sum_attributes(table: SlotWeights, spelled: Strings, starts: Array, rows: Array) -> None:
+def _sum_attributes(table: SlotWeights, values: Array, starts: Array, rows: Array) -> None:
+    _, offsets, slots, weights = borrow(table)
+    # Finding all the entries first lets the processor wait for many of them at once.
+    entries = np.empty((len(values), 2), np.uint32)
+    for index, value in enumerate(values):
+        entries[index, 0], entries[index, 1] = offsets[max(value, 0)], offsets[value + 1]
     for row in range(len(rows)):
-        for attribute in range(starts[row], starts[row + 1]):
-            value = find(
-                table.values, hash_bytes(spelled.data, spelled.offsets[attribute], spelled.offsets[attribute + 1])
-            )
-            if value >= 0:
-                for entry in range(np.uint64(table.offsets[value]), np.uint64(table.offsets[value + 1])):
-                    for label in range(WIDTH):
-                        rows[row, table.slots[entry], label] += table.weights[entry, label]
+        for index in range(starts[row], starts[row + 1]):
+            for entry in range(entries[index, 0], entries[index, 1]):
+                add_row(rows, row * rows.shape[1] + slots[entry], weights, entry)
 
 
 @kernel
-def _add_slots(inputs: Inputs, slots: Array, type_weights: Array, odds: Array) -> None:
-    rows = np.zeros((len(slots), _BLOCK), np.uint32)
+def _add_slots(types: Array, slots: Array, type_weights: Array, odds: Array) -> None:
     for start in range(REACH, len(odds) - REACH, _BLOCK):
-        slot_types(inputs, slots, start, rows)
         for slot in range(len(slots)):
-            for index in range(_BLOCK):
-                rows[slot, index] = rows[slot, index] * np.uint32(len(slots)) + np.uint32(slot)
-        add_rows(type_weights, rows, odds[start : len(odds) - REACH])
+            kind, offset = slots[slot, 0], slots[slot, 1]
+            for at in range(start, min(start + _BLOCK, len(odds) - REACH)):
+                add_row(odds, at, type_weights, types[kind, unsigned(at + offset)] * len(slots) + slot)
     flat = odds.reshape(-1)
     for index in range(len(flat)):
         flat[index] = min(max(flat[index], np.float32(-_STRONGEST)), np.float32(_STRONGEST))

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.kernels import kernel
+from bulktag.core.intrinsics import borrow
+from bulktag.core.kernels import kernel, unsigned
 from bulktag.lexicon.gazetteer import Matches
 from bulktag.lexicon.lexicon import STYLE_SHIFT
 from bulktag.taggers.attributes import NAME_KINDS, name_kind
 from bulktag.text.keys import style_of
-from bulktag.text.tokens import Tokens, span_key
+from bulktag.text.tokens import Tokens, span_key, touches
 from bulktag.text.vocabulary import EDGE
 from bulktag.text.words import REACH, Words
 
@@ -27,51 +28,41 @@ CONTEXT = {
 }
 _GAP, _MATCH, _KIND = range(len(CONTEXT))
 
-# A slot points from a token to a word type nearby: a token's, or a hyphenated word's.
-SLOT_KINDS = ["token", "word", "opens", "continues"]
-TOKEN, WORD, OPENS, CONTINUES = range(len(SLOT_KINDS))
+# A slot points from a token to a type nearby: a token's, or that of the hyphenated word that it opens or continues.
+SLOT_KINDS = ["token", "opens", "continues"]
+TOKEN, _OPENS, _CONTINUES = range(len(SLOT_KINDS))
 
 
 class Inputs(NamedTuple):
     """A batch's tokens with REACH edges around each sentence: token `t` of sentence `s` is at `t + REACH * (s + 1)`."""
 
-    type: Array
+    types: Array  # a row for each of SLOT_KINDS; EDGE where there is none
     context: Array  # a row for each of CONTEXT
-    word: Array  # a position in `word_types`
-    word_types: Array
-    opens: Array  # the type of the hyphenated word that a token opens, or EDGE
-    continues: Array
 
 
 @kernel
 def gather_inputs(facts: Array, tokens: Tokens, sentences: Array, words: Words, matches: Matches) -> Inputs:
+    facts, tokens = borrow((facts, tokens))
     size = len(tokens.type) + REACH * len(sentences)
-    types, context = np.full(size, EDGE, np.int32), np.zeros((3, size), np.uint8)
-    word_of = np.full(size, min(REACH, len(words.type) - 1), np.int32)
-    opens, continues = np.full(size, EDGE, np.int32), np.full(size, EDGE, np.int32)
+    types, context = np.full((3, size), EDGE, np.int32), np.zeros((3, size), np.uint8)
     match = 0
     for sentence in range(len(sentences) - 1):
         first, stop, shift = sentences[sentence], sentences[sentence + 1], REACH * (sentence + 1)
-        starts, ends, gaps = (
-            tokens.start[first:stop],
-            tokens.end[first:stop],
-            context[_GAP, first + shift : stop + shift],
-        )
-        own_types, placed_types = tokens.type[first:stop], types[first + shift : stop + shift]
-        for index in range(stop - first):
-            placed_types[index], gaps[index] = own_types[index], 1
-        for index in range(stop - first - 1):
-            touching = ends[index] == starts[index + 1]
-            gaps[index] += 2 * touching
-            gaps[index + 1] += touching
-        context[_MATCH, first + shift : stop + shift] = 1
-        context[_KIND, first + shift : stop + shift] = 1
+        for token in range(unsigned(first), unsigned(stop)):
+            at = token + unsigned(shift)
+            types[TOKEN, at], context[_MATCH, at], context[_KIND, at] = tokens.type[token], 1, 1
+        context[_GAP, first + shift] = 1
+        for token in range(first + 1, stop):
+            touching, at = touches(tokens, token), unsigned(token + shift)
+            context[_GAP, at - unsigned(1)] += 2 * touching
+            context[_GAP, at] = 1 + touching
 
-        for word in range(np.uint64(words.sentences[sentence]), np.uint64(words.sentences[sentence + 1] - REACH)):
-            start, end = words.first[word] + shift, words.first[word + np.uint64(1)] + shift
-            word_of[np.uint64(start)] = word
+        for word in range(unsigned(words.sentences[sentence]), unsigned(words.sentences[sentence + 1] - REACH)):
+            start, end = words.first[word] + shift, words.first[word + unsigned(1)] + shift
             if end - start > 1:
-                word_of[start:end], opens[start], continues[start + 1 : end] = word, words.type[word], words.type[word]
+                types[_OPENS, start] = words.type[word]
+                for later in range(start + 1, end):
+                    types[_CONTINUES, later] = words.type[word]
 
         while match < len(matches.first) and matches.first[match] < stop:
             start, end, traits = matches.first[match], matches.stop[match], matches.traits[match]
@@ -83,22 +74,4 @@ def gather_inputs(facts: Array, tokens: Tokens, sentences: Array, words: Words, 
                 place = 3 * (min(word_count, 4) - 1) + (token > start) + (token == end - 1)
                 context[_MATCH, token + shift], context[_KIND, token + shift] = place if word_count > 1 else 2, kind
             match += 1
-    return Inputs(types, context, word_of, words.type, opens, continues)
-
-
-@kernel
-def slot_types(inputs: Inputs, slots: Array, start: int, types: Array) -> None:
-    """Fill `types[slot, index]` for the tokens from `start` on. A slot is one of SLOT_KINDS and an offset."""
-    size = min(types.shape[1], len(inputs.type) - REACH - start)
-    for slot in range(len(slots)):
-        kind, offset, out = slots[slot, 0], slots[slot, 1], types[slot]
-        if kind == WORD:
-            words = inputs.word[start:]
-            for index in range(size):
-                out[index] = inputs.word_types[np.uint64(words[index] + offset)]
-        else:
-            source = (inputs.type if kind == TOKEN else inputs.opens if kind == OPENS else inputs.continues)[
-                start + offset :
-            ]
-            for index in range(size):
-                out[index] = source[index]
+    return Inputs(types, context)

@@ -30,17 +30,20 @@ class Dictionary:
 
 
 @inline
-def _is_safe(traits: int, length: int, shape: int, one_token: bool, word_facts: int) -> bool:
+def _is_safe(traits: int, length: int, shape: int, words: int, word_facts: int) -> bool:
+    """`words` counts what spaces separate, and `word_facts` are those of a name that is one token."""
     style, styles = style_of(shape), traits >> STYLE_SHIFT
     same_case = styles & style != 0 or (style == CAPITALISED and styles & SMALL != 0)
     if traits & LISTED:
-        return same_case or not (one_token and word_facts & ENGLISH)
-    if not traits & _WELL_CURATED or length < 3:
+        return same_case or not word_facts & ENGLISH
+    if not traits & _WELL_CURATED or length < 3 or (words > 1 and length < 6):  # "and 1" is not AND-1
         return False
     if word_facts & (ENGLISH | PROPER_NOUN) and not shape & GREEK:
         return traits & lexicon.HUMAN_FULL_NAME != 0 and same_case and length > 4  # insulin, but not WAS or "hairy"
-    if shape & (DIGIT | GREEK) or length > 5:
-        return same_case or (style != SMALL and length > 3) or not one_token
+    if shape & (DIGIT | GREEK):
+        return same_case or (style != SMALL and length > 3) or words > 1
+    if length > 5:  # many a mouse gene is named for its mutant: "hair loss"
+        return traits & (lexicon.HUMAN | lexicon.FAMILY) != 0 or (same_case and traits & lexicon.SYMBOL != 0)
     # A few letters: most are also an abbreviation of something else.
     return same_case and (traits & _OFFICIAL != 0 or length > 3) and (style == CAPITALS or length > 3)
 
@@ -53,8 +56,10 @@ def _safe_spans(matches: Matches, language: Names, facts: Array, batch: Batch) -
     for match in range(len(kept)):
         first, stop = matches.first[match], matches.stop[match]
         key, length, shape = span_key(facts, tokens, first, stop)
-        word_facts = value_of(language.words, language.word_facts, key)
-        kept[match] = _is_safe(matches.traits[match], length, shape, stop - first == 1, word_facts)
+        word_facts, words = value_of(language.words, language.word_facts, key) if stop - first == 1 else 0, 1
+        for token in range(first + 1, stop):
+            words += not touches(tokens, token)
+        kept[match] = _is_safe(matches.traits[match], length, shape, words, word_facts)
         while tokens.texts[text + 1] <= first:
             text += 1
         closes = stop < tokens.texts[text + 1] and CLOSING[tokens.sign[stop]] and touches(tokens, stop)

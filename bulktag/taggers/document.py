@@ -6,7 +6,8 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import Hash, combine
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.intrinsics import borrow
+from bulktag.core.kernels import inline, kernel, signed, unsigned
 from bulktag.taggers.cleanup import balanced_until
 from bulktag.taggers.lattice import LEAST_PROBABILITY, Candidates
 from bulktag.text.batch import Batch
@@ -56,23 +57,27 @@ def _empty_slots(room: int) -> Array:
 
 
 @kernel
-def _spans_to_judge(facts: Array, batch: Batch, found: Candidates) -> list[tuple[int, int, int, int]]:
+def _spans_to_judge(facts: Array, batch: Batch, found: Candidates, in_name: Array) -> list[tuple[int, int, int, int]]:
     """First token, stop, text and source: a position among the candidates, _REPEAT, or below it for a long form."""
+    facts, batch, found = borrow((facts, batch, found))
     tokens, definitions = batch.tokens, batch.definitions
     spans = [(0, 0, 0, 0)][:0]
     slots, known, candidate = _empty_slots(len(found.first) + len(definitions.key)), 0, 0
     lengths = np.zeros(_FILTER, np.uint16)  # by first type, a bit for each number of tokens to try
     for text in range(len(tokens.texts) - 1):
-        before, sought = len(spans), [(np.int32(0), np.int32(0))][:0]
+        sought = [(0, 0)][:0]
         while candidate < len(found.first) and found.first[candidate] < tokens.texts[text + 1]:
-            spans.append((np.int64(found.first[candidate]), np.int64(found.stop[candidate]), text, candidate))
+            spans.append((signed(found.first[candidate]), signed(found.stop[candidate]), text, candidate))
             if found.probability[candidate] >= _CONFIDENT:
-                sought.append((found.first[candidate], found.stop[candidate]))
+                sought.append((signed(found.first[candidate]), signed(found.stop[candidate])))
             candidate += 1
-        for defined in range(definitions.texts[text], definitions.texts[text + 1] if len(spans) > before else 0):
-            long_form = np.int64(definitions.long_first[defined]), np.int64(definitions.long_stop[defined])
+        for defined in range(definitions.texts[text], definitions.texts[text + 1]):
+            ends = in_name[definitions.long_stop[defined] - 1], in_name[definitions.short_first[defined]]
+            if max(ends) < LEAST_PROBABILITY:
+                continue
+            long_form = signed(definitions.long_first[defined]), signed(definitions.long_stop[defined])
             spans.append((long_form[0], long_form[1], text, _REPEAT - 1 - defined))
-            sought.append((definitions.short_first[defined], definitions.short_stop[defined]))
+            sought.append((signed(definitions.short_first[defined]), signed(definitions.short_stop[defined])))
         if len(sought) == 0:
             continue
         lengths[:] = 0
@@ -82,22 +87,23 @@ def _spans_to_judge(facts: Array, batch: Batch, found: Candidates) -> list[tuple
         for sentence in range(batch.text_sentences[text], batch.text_sentences[text + 1]):
             end = batch.sentences[sentence + 1]
             for start in range(batch.sentences[sentence], end):
-                sizes, size = lengths[np.uint32(tokens.type[np.uint64(start)]) % np.uint32(_FILTER)] >> 1, 1
+                sizes, size = lengths[np.uint32(tokens.type[unsigned(start)]) % np.uint32(_FILTER)] >> 1, 1
                 while sizes and start + size <= end:
                     last_sign = tokens.sign[start + size - 1]
                     if sizes & 1 and (not last_sign or CLOSING[last_sign]):
                         key = combine(text, span_key(facts, tokens, start, start + size)[0])
                         if look_up(slots, key)[0] >= 0:
-                            spans.append((np.int64(start), start + size, text, _REPEAT))
+                            spans.append((signed(start), start + size, text, _REPEAT))
                     sizes, size = sizes >> 1, size + 1
-    return spans  # type: ignore[return-value]
+    return spans
 
 
 @kernel
-def gather_pool(facts: Array, batch: Batch, found: Candidates) -> Pool:
+def gather_pool(facts: Array, batch: Batch, found: Candidates, in_name: Array) -> Pool:
     """The CRF's candidates, the long form of each definition, and each occurrence of a short form or of a sure name."""
+    facts, batch, found = borrow((facts, batch, found))
     tokens, definitions = batch.tokens, batch.definitions
-    spans = _spans_to_judge(facts, batch, found)
+    spans = _spans_to_judge(facts, batch, found, in_name)
     columns, probabilities = np.full((6, len(spans)), -1, np.int32), np.empty(len(spans), np.float32)
     firsts, stops, texts, groups, short_groups, definition_of = (
         columns[0],

@@ -4,6 +4,7 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import find, mix
+from bulktag.core.intrinsics import borrow
 from bulktag.core.kernels import inline, kernel
 from bulktag.lexicon.gazetteer import value_of
 from bulktag.lexicon.lexicon import ENGLISH, STYLE_SHIFT, USES_SHIFT, Names
@@ -55,6 +56,7 @@ def _mean(values: Array, first: int, stop: int) -> float:
 @kernel
 def gather_evidence(facts: Array, words: Array, names: Names, batch: Batch, pool: Pool, in_name: Array) -> Array:
     """A row of EVIDENCE for each candidate, each number about 0 to 1. `words` are from `describe_words`."""
+    facts, names, batch, pool = borrow((facts, names, batch, pool))
     tokens, definitions = batch.tokens, batch.definitions
     sizes, totals, inside, best, second, odds = np.zeros((6, len(pool.definition)))
     text_totals, short_of = np.zeros(len(tokens.texts)), np.full(len(tokens.type), -1, np.int32)

@@ -4,15 +4,16 @@ A feature combines some columns at some offsets into the number of a row of weig
 are few, and by a multiplicative hash where they are many.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from bulktag.core.arrays import Array
+from bulktag.core.intrinsics import ROW, add_row, borrow
 from bulktag.core.kernels import kernel
 from bulktag.text.words import REACH
 
-WIDTH = 4  # weights in a row: the log odds of each label against O
+WIDTH = ROW  # weights in a row: the log odds of each label against O
 _BLOCK = 512
 
 
@@ -27,6 +28,7 @@ def feature_rows(
     features: Features, types: Array, type_columns: Array, context: Array, start: int, rows: Array
 ) -> None:
     """Fill `rows[feature, index]` for the words from `start` on. Columns are those of `context`, then of the type."""
+    features, types, context, rows = borrow((features, types, context, rows))
     size = min(rows.shape[1], len(types) - REACH - start)
     columns = np.empty((len(context) + type_columns.shape[1], size + 2 * REACH), np.uint32)
     for column in range(len(columns)):
@@ -55,22 +57,12 @@ def feature_rows(
 
 
 @kernel
-def add_rows(weights: Array, rows: Array, sums: Array) -> None:
-    """To each row of `sums`, add the rows of `weights` that its column of `rows` names."""
-    for index in range(min(rows.shape[1], len(sums))):
-        first, second, third, fourth = sums[index, 0], sums[index, 1], sums[index, 2], sums[index, 3]
-        for feature in range(len(rows)):
-            row: Any = np.uint64(rows[feature, index])
-            first, second = first + weights[row, 0], second + weights[row, 1]
-            third, fourth = third + weights[row, 2], fourth + weights[row, 3]
-        sums[index, 0], sums[index, 1], sums[index, 2], sums[index, 3] = first, second, third, fourth
-
-
-@kernel
 def sum_features(features: Features, types: Array, type_columns: Array, context: Array) -> Array:
     sums = np.zeros((len(types), WIDTH), np.float32)
     rows = np.empty((len(features.bounds), _BLOCK), np.uint32)
     for start in range(REACH, len(types) - REACH, _BLOCK):
         feature_rows(features, types, type_columns, context, start, rows)
-        add_rows(features.weights, rows, sums[start : len(types) - REACH])
+        for feature in range(len(rows)):
+            for index in range(min(_BLOCK, len(types) - REACH - start)):
+                add_row(sums, start + index, features.weights, rows[feature, index])
     return sums

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.kernels import kernel
+from bulktag.core.kernels import kernel, unsigned
 from bulktag.taggers.document import Pool
 from bulktag.taggers.evidence import EVIDENCE
 from bulktag.text.batch import Spans
 
 _LONG_LAST, _LONG_MEAN, _LONG_IS_NAME = map(EVIDENCE.index, ("long-last-in-name", "long-mean-in-name", "long-is-name"))
 _SURELY_GENE, _SURELY_NOT = 0.8, 0.05  # of a long form
+_BLOCK = 256
 _CONFIDENT = 0.9  # a name that is this likely once is a name throughout its document
 
 
@@ -27,19 +28,25 @@ class Judge(NamedTuple):
 def weigh(judge: Judge, evidence: Array) -> Array:
     """Each candidate's probability. Not a matrix product, whose rounding would depend on the rest of the batch."""
     hidden, output = judge.hidden, judge.output
-    probabilities, units = np.empty(len(evidence), np.float32), np.empty(hidden.shape[1], np.float32)
-    for row in range(len(evidence)):
-        for unit in range(len(units)):
-            units[unit] = hidden[-1, unit]
-        for column in range(evidence.shape[1]):
-            value = evidence[row, column]
-            for unit in range(len(units) if value else 0):
-                units[unit] += value * hidden[column, unit]
-        odds = output[-1]
-        for unit in range(len(units)):
-            odds += max(units[unit], np.float32(0)) * output[unit]
-        probabilities[row] = 1 / (1 + np.exp(-odds))
-    return probabilities
+    odds = np.full(len(evidence), output[-1])
+    columns, unit_values = np.zeros((evidence.shape[1], _BLOCK), np.float32), np.empty(_BLOCK, np.float32)
+    for start in range(0, len(evidence), _BLOCK):
+        size = min(_BLOCK, len(evidence) - start)
+        for row in range(size):
+            for column in range(len(columns)):
+                columns[column, row] = evidence[start + row, column]
+        for unit in range(hidden.shape[1]):
+            for row in range(size):
+                unit_values[row] = hidden[-1, unit]
+            for column in range(len(columns)):
+                weight = hidden[column, unit]
+                for row in range(size):
+                    unit_values[row] += weight * columns[column, row]
+            for row in range(size):
+                odds[unsigned(start + row)] += max(unit_values[row], np.float32(0)) * output[unit]
+    for row in range(len(odds)):
+        odds[row] = 1 / (1 + np.exp(-odds[row]))
+    return odds
 
 
 def decide(pool: Pool, evidence: Array, probabilities: Array, threshold: float, token_count: int) -> Spans:
@@ -82,7 +89,7 @@ def _without_overlaps(pool: Pool, best_first: Array, scores: Array, token_count:
     spans = Spans(np.empty_like(pool.first), np.empty_like(pool.first), np.empty_like(scores))
     count = token = 0
     while token < token_count:
-        row = owners[np.uint64(token)] - 1
+        row = owners[unsigned(token)] - 1
         token += 1
         if row >= 0:
             spans.first[count], spans.stop[count], spans.score[count] = pool.first[row], pool.stop[row], scores[row]

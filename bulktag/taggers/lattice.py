@@ -5,14 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.kernels import inline, kernel, unsigned
 from bulktag.text.sentences import MAX_SENTENCE
 from bulktag.text.words import REACH
 
 LABELS = "OBIES"
 OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(len(LABELS))
-LEAST_PROBABILITY = 0.01
+LEAST_PROBABILITY = 0.02
 _MOST_TOKENS = 30
+_HUGE = 2.0**300  # weights are scaled down by this before they can overflow
 
 
 class Candidates(NamedTuple):
@@ -30,6 +31,17 @@ def _dot(a: float, b: float, c: float, d: float, e: float, matrix: Array, row: i
     )
 
 
+@inline
+def _step(matrix: Array, o: float, b: float, i: float, e: float, s: float) -> tuple[float, float, float, float, float]:
+    return (
+        _dot(o, b, i, e, s, matrix, OUTSIDE),
+        _dot(o, b, i, e, s, matrix, BEGIN),
+        _dot(o, b, i, e, s, matrix, INSIDE),
+        _dot(o, b, i, e, s, matrix, END),
+        _dot(o, b, i, e, s, matrix, SINGLE),
+    )
+
+
 @kernel
 def find_candidates(odds: Array, transitions: Array, sentences: Array) -> tuple[Candidates, Array]:
     """`odds` (against O, laid out like the inputs) and `transitions` (from, to) are factors, not logarithms.
@@ -38,48 +50,35 @@ def find_candidates(odds: Array, transitions: Array, sentences: Array) -> tuple[
     """
     firsts, stops, probabilities = [np.int32(0)][:0], [np.int32(0)][:0], [np.float32(0)][:0]
     in_name = np.zeros(sentences[-1], np.float32)
+    transitions = transitions / transitions[OUTSIDE, OUTSIDE]  # so that the path of all O weighs 1
     into = transitions.T.copy()
-    # Both passes are scaled so that O's forward value is 1.
-    forward, backward = np.ones((MAX_SENTENCE, 5)), np.ones((MAX_SENTENCE, 5))
+    forward, backward = np.empty((MAX_SENTENCE, 5)), np.empty((MAX_SENTENCE, 5))
     scales = np.ones(MAX_SENTENCE)
     for sentence in range(len(sentences) - 1):
         first, size = sentences[sentence], sentences[sentence + 1] - sentences[sentence]
         own = odds[first + REACH * (sentence + 1) :]
-        b, i, e, s = np.float64(own[0, 0]), np.float64(own[0, 1]), np.float64(own[0, 2]), np.float64(own[0, 3])
-        forward[0, 1], forward[0, 2], forward[0, 3], forward[0, 4] = b, i, e, s
-        all_outside = 1.0
-        for at in range(np.uint64(1), np.uint64(size)):
-            scale = 1 / _dot(1.0, b, i, e, s, into, OUTSIDE)
-            b, i, e, s = (
-                _dot(1.0, b, i, e, s, into, BEGIN) * own[at, 0] * scale,
-                _dot(1.0, b, i, e, s, into, INSIDE) * own[at, 1] * scale,
-                _dot(1.0, b, i, e, s, into, END) * own[at, 2] * scale,
-                _dot(1.0, b, i, e, s, into, SINGLE) * own[at, 3] * scale,
-            )
-            forward[at, 1], forward[at, 2], forward[at, 3], forward[at, 4], scales[at] = b, i, e, s, scale
-            all_outside *= transitions[OUTSIDE, OUTSIDE] * scale
-        o = b = i = e = s = 1 / (1 + b + i + e + s)
-        if all_outside * o > 1 - LEAST_PROBABILITY:
+        o = b = i = e = s = 1.0
+        scaled = False
+        for at in range(unsigned(size)):
+            b, i, e, s, scales[at] = b * own[at, 0], i * own[at, 1], e * own[at, 2], s * own[at, 3], 1
+            if o + b + i + e + s > _HUGE:
+                o, b, i, e, s = o / _HUGE, b / _HUGE, i / _HUGE, e / _HUGE, s / _HUGE
+                scales[at], scaled = 1 / _HUGE, True
+            forward[at, 0], forward[at, 1], forward[at, 2], forward[at, 3], forward[at, 4] = o, b, i, e, s
+            o, b, i, e, s = _step(into, o, b, i, e, s)
+        last = size - 1
+        total = forward[last, 0] + forward[last, 1] + forward[last, 2] + forward[last, 3] + forward[last, 4]
+        if not scaled and 1 / total > 1 - LEAST_PROBABILITY:
             continue
+        o = b = i = e = s = 1 / total
         for step in range(size):
-            at = np.uint64(size - 1 - step)
+            at = unsigned(last - step)
             backward[at, 1], backward[at, 2], backward[at, 3], backward[at, 4] = b, i, e, s
-            in_name[first + size - 1 - step] = 1 - o
-            scale = scales[at]
-            o, b, i, e, s = (
-                o * scale,
-                b * own[at, 0] * scale,
-                i * own[at, 1] * scale,
-                e * own[at, 2] * scale,
-                s * own[at, 3] * scale,
-            )
-            o, b, i, e, s = (
-                _dot(o, b, i, e, s, transitions, OUTSIDE),
-                _dot(o, b, i, e, s, transitions, BEGIN),
-                _dot(o, b, i, e, s, transitions, INSIDE),
-                _dot(o, b, i, e, s, transitions, END),
-                _dot(o, b, i, e, s, transitions, SINGLE),
-            )
+            in_name[unsigned(first) + at] = 1 - o * forward[at, 0]
+            b, i, e, s = b * own[at, 0], i * own[at, 1], e * own[at, 2], s * own[at, 3]
+            if scales[at] != 1:
+                o, b, i, e, s = o / _HUGE, b / _HUGE, i / _HUGE, e / _HUGE, s / _HUGE
+            o, b, i, e, s = _step(transitions, o, b, i, e, s)
         for start in range(size):
             if in_name[first + start] < LEAST_PROBABILITY:
                 continue

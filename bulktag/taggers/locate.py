@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array, Strings
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.kernels import inline, kernel, unsigned
 from bulktag.text.batch import Batch, Spans
 
 
@@ -22,7 +22,7 @@ class Located(NamedTuple):
 @inline
 def _count_characters(data: Array, start: int, end: int) -> int:
     count = 0
-    for at in range(np.uint64(start), np.uint64(end)):
+    for at in range(unsigned(start), unsigned(end)):
         count += data[at] & 0xC0 != 0x80
     return count
 

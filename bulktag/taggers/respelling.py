@@ -4,7 +4,7 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import mix
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.kernels import inline, kernel, unsigned
 from bulktag.lexicon import lexicon
 from bulktag.lexicon.gazetteer import value_of
 from bulktag.lexicon.lexicon import ENGLISH, PROPER_NOUN, Names
@@ -14,8 +14,9 @@ from bulktag.text.keys import DIGIT, LOWER, UPPER, fold
 from bulktag.text.tokens import Tokens
 from bulktag.text.vocabulary import FULL, Types, TypeTable, Vocabulary, VocabularyFullError, intern
 
-# PubMed's superscripts run into the symbol: KRASG12D, Ptenfl/fl, Apoetm1Unc.
-_ALLELES = np.array([list(allele.encode().ljust(5, b"\0")) for allele in ("fl", "flox", "loxP", "KO", "WT", "mut", "null", "tg", "Tg", "high", "low", "hi", "lo", "neg", "pos")], np.uint8)  # fmt: skip
+# PubMed's superscripts run into the symbol: KRASG12D, Ptenfl/fl, CD44high.
+_ALLELE_NAMES = b"fl flox loxP KO WT mut null tg Tg high low hi lo neg pos"
+_ALLELES = np.array([list(allele.ljust(5, b"\0")) for allele in _ALLELE_NAMES.split()], np.uint8)
 _SYMBOL_LIKE = lexicon.HUMAN | lexicon.RODENT | lexicon.FAMILY
 _SHOUTED_WORDS = 2  # English words in capitals, with no small letter in the sentence
 _LONGEST_SYMBOL = 6
@@ -83,7 +84,7 @@ def _respell(types: Types, rows: Array, token_types: Array, sentences: Array) ->
             at += 1
         shouted = at == stop and english >= _SHOUTED_WORDS
         for token in range(first, stop):
-            word = np.uint32(token_types[np.uint64(token)])
+            word = np.uint32(token_types[unsigned(token)])
             if rows[word, 0] or (shouted and facts[word].shape & UPPER and not rows[word, 2]):
                 size, out = rows[word, 0] or facts[word].length, types.used[1]
                 for index in range(size):

@@ -3,11 +3,16 @@
 import numpy as np
 
 from bulktag.core.arrays import Array
+from bulktag.core.hashing import combine
 from bulktag.core.kernels import kernel
-from bulktag.lexicon.gazetteer import value_of
-from bulktag.lexicon.lexicon import STOPPED, Names
+from bulktag.lexicon.gazetteer import Matches, value_of
+from bulktag.lexicon.lexicon import FAMILY, HUMAN, STOPPED, Names
 from bulktag.text.batch import Batch, Spans
-from bulktag.text.tokens import Tokens, span_key
+from bulktag.text.keys import style_of
+from bulktag.text.tokens import HYPHEN, Tokens, span_key
+from bulktag.text.word_lists import word_list
+
+(_ANTI,) = word_list("anti")
 
 
 @kernel
@@ -18,6 +23,29 @@ def without_stopped(spans: Spans, names: Names, facts: Array, tokens: Tokens) ->
         key = span_key(facts, tokens, spans.first[span], spans.stop[span])[0]
         kept[span] = not value_of(names.keys, names.traits, key) & STOPPED
     return keep(spans, kept)
+
+
+@kernel
+def inside_antibodies(spans: Spans, matches: Matches, facts: Array, tokens: Tokens) -> None:
+    """Narrow `anti-CD20` to the gene. `anti-Müllerian hormone` stays, since the lexicon knows it whole."""
+    match = 0
+    for span, first in enumerate(spans.first):
+        if facts[tokens.type[first]].lower_hash == _ANTI and spans.stop[span] > first + 2:
+            while match < len(matches.first) - 1 and matches.first[match] < first + 2:
+                match += 1
+            named = len(matches.first) and matches.first[match] == first + 2 and matches.stop[match] <= spans.stop[span]
+            if named and tokens.sign[first + 1] == HYPHEN and matches.traits[match] & (HUMAN | FAMILY):
+                spans.first[span], spans.stop[span] = first + 2, matches.stop[match]
+
+
+@kernel
+def spelling_hashes(facts: Array, tokens: Tokens, firsts: Array, stops: Array) -> Array:
+    """For each run of tokens, a hash that tells `eGFR` from `EGFR`, but not `LDL-C` from `LDL C`."""
+    hashes = np.empty(len(firsts), np.uint64)
+    for run in range(len(hashes)):
+        key, _, shape = span_key(facts, tokens, firsts[run], stops[run])
+        hashes[run] = combine(key, style_of(shape))
+    return hashes
 
 
 @kernel
@@ -60,7 +88,7 @@ def overlay(spans: Spans, winners: Spans) -> Spans:
 def outside_labels(spans: Spans, batch: Batch, label_offsets: Array, label_chars: Array) -> Spans:
     """Cut the labels of structured abstracts out of the spans.
 
-    Text `t` has `label_chars[label_offsets[t]:label_offsets[t + 1]]`: starts and ends, in code points from its abstract.
+    Text `t` has `label_chars[label_offsets[t]:label_offsets[t + 1]]`: starts and ends, counted from its abstract.
     """
     data, tokens = batch.texts.data, batch.tokens
     kept = np.ones(len(spans.first), np.bool_)

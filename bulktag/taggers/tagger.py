@@ -90,7 +90,7 @@ class Tagger:
         ]
 
     def tag_batch(self, texts: Iterable[str | None] | pa.Array | pa.ChunkedArray) -> pa.Table:
-        """The mentions in many texts: the `index` of the text, then the fields of `Mention`. A missing text has none."""
+        """The mentions in many texts: the text's `index`, then the fields of `Mention`. None counts as empty."""
         return self._table(_as_strings(texts)).drop_columns("section")
 
     def tag_tokenized(self, sentences: Iterable[list[str]]) -> pa.Table:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bulktag.core.arrays import Array
+from bulktag.core.hashing import HashIndex, find_all
 from bulktag.lexicon.gazetteer import Gazetteer
 from bulktag.lexicon.lexicon import Names
 from bulktag.taggers.crf import Crf, CrfTables, inputs_of
@@ -13,6 +14,7 @@ from bulktag.taggers.document import Pool, gather_pool
 from bulktag.taggers.evidence import WORD_FACTS, describe_words, gather_evidence
 from bulktag.taggers.judge import Judge, decide, weigh
 from bulktag.taggers.respelling import Respeller
+from bulktag.taggers.spans import inside_antibodies, keep, spelling_hashes
 from bulktag.text.batch import Batch, Spans
 from bulktag.text.vocabulary import TypeTable, Vocabulary
 
@@ -21,6 +23,7 @@ from bulktag.text.vocabulary import TypeTable, Vocabulary
 class TwoPassTables:
     crf: CrfTables
     judge: Judge
+    never: HashIndex  # spellings that pass for names and are none
 
 
 class FirstPass:
@@ -36,18 +39,22 @@ class FirstPass:
         """The candidates, and the evidence on each."""
         facts = self._vocabulary.types.facts
         candidates, in_name = self._crf.candidates(inputs, batch.sentences)
-        pool = gather_pool(facts, batch, candidates)
+        pool = gather_pool(facts, batch, candidates, in_name)
         return pool, gather_evidence(facts, self._words.rows(), self._names, batch, pool, in_name)
 
 
 class TwoPass:
     def __init__(self, tables: TwoPassTables, gazetteer: Gazetteer, vocabulary: Vocabulary) -> None:
         self._judge, self._gazetteer, self._vocabulary = tables.judge, gazetteer, vocabulary
+        self._never = tables.never
         self._respeller = Respeller(gazetteer.names, vocabulary)
         self._first_pass = FirstPass(tables.crf, gazetteer.names, vocabulary)
 
     def find(self, batch: Batch) -> Spans:
         batch = self._respeller.respell(batch._replace(pretokenized=False))
-        inputs = inputs_of(batch, self._gazetteer.match(batch), self._vocabulary)
-        pool, evidence = self._first_pass.propose(batch, inputs)
-        return decide(pool, evidence, weigh(self._judge, evidence), self._judge.threshold, len(batch.tokens.type))
+        facts, matches = self._vocabulary.types.facts, self._gazetteer.match(batch)
+        pool, evidence = self._first_pass.propose(batch, inputs_of(batch, matches, self._vocabulary))
+        spans = decide(pool, evidence, weigh(self._judge, evidence), self._judge.threshold, len(batch.tokens.type))
+        inside_antibodies(spans, matches, facts, batch.tokens)
+        spellings = spelling_hashes(facts, batch.tokens, spans.first, spans.stop)
+        return keep(spans, find_all(self._never, spellings) < 0)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.intrinsics import borrow
+from bulktag.core.kernels import helper, inline, kernel, unsigned
 from bulktag.text.characters import to_lower
 from bulktag.text.keys import DIGIT, GREEK, LOWER, UPPER
 from bulktag.text.tokens import CLOSING, COMMA, OPENING, Tokens, span_key, touches
@@ -39,7 +40,7 @@ def _could_be_short(facts: Array, tokens: Tokens, first: int, stop: int) -> bool
     return bool(2 <= length <= _LONGEST_SHORT and spaces < 2 and coined)
 
 
-@kernel
+@helper
 def _long_form_start(types: Types, tokens: Tokens, short_first: int, short_stop: int, floor: int, stop: int) -> int:
     """The last token from `floor` on where words ending at `stop` hold the short form's letters in order; or -1."""
     facts, spellings = types.facts, types.spellings
@@ -73,12 +74,13 @@ def _words_back(tokens: Tokens, stop: int, floor: int, words: int) -> int:
 
 @kernel
 def find_definitions(types: Types, tokens: Tokens, sentences: Array) -> Definitions:
+    types, tokens = borrow((types, tokens))
     facts, signs = types.facts, tokens.sign
     found = np.empty((4, len(signs) // 3 + 1), np.int32)
     keys, texts = np.empty(found.shape[1], np.uint64), np.zeros(len(tokens.texts), np.int32)
     count = sentence = text = 0
     for bracket in range(len(signs)):
-        if not OPENING[signs[np.uint64(bracket)]]:
+        if not OPENING[signs[unsigned(bracket)]]:
             continue
         while sentences[sentence + 1] <= bracket:
             sentence += 1

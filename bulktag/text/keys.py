@@ -7,7 +7,7 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import Hash
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.kernels import helper, inline
 from bulktag.text.characters import is_digit, is_lower, is_upper, to_lower
 
 # The letter that gene symbols use for each: PPARG for PPAR-gamma, PRKCQ for PKC-theta.
@@ -36,7 +36,7 @@ def _greek_length(spelling: Array, at: int, end: int) -> int:
     return length
 
 
-@kernel
+@helper
 def fold(spelling: Array, start: int, end: int) -> tuple[Hash, Hash, int, int]:
     """Of a plain spelling: its key, the factor by which it shifts a key before it, the key's length, and its shape."""
     key, factor, length, shape = np.uint64(0), np.uint64(1), 0, 0

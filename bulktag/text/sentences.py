@@ -3,14 +3,16 @@
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.intrinsics import borrow
+from bulktag.core.kernels import helper, inline, kernel, unsigned
 from bulktag.text.keys import DIGIT, GREEK, UPPER
-from bulktag.text.tokens import APOSTROPHE, CLOSING, HYPHEN, OPENING, PERIOD, Tokens, touches
+from bulktag.text.tokens import CLOSING, HYPHEN, OPENING, PERIOD, Tokens, touches
 from bulktag.text.word_lists import listed, word_list
 
 MAX_SENTENCE = 1000  # tokens; a longer sentence is cut, which bounds the memory that models need
 
-_QUOTE, _NEWLINE = b'"\n'
+_NEWLINE = ord("\n")
+_QUOTES = np.isin(np.arange(256), list(b"\"'"))
 _ENDING = np.isin(np.arange(256), list(b".?!"))
 _ABBREVIATIONS = word_list(
     "al approx ca cf dr eg eq fig figs ie inc ltd mr mrs prof pv ref refs resp sp spp ssp st subsp suppl var viz vol vs"
@@ -27,7 +29,7 @@ def _is_boundary(facts: Array, tokens: Tokens, first: int, ending: int, followin
     after = facts[tokens.type[following]]
     sign = tokens.sign[following]
     if sign:
-        opens = OPENING[sign] or sign == _QUOTE or sign == APOSTROPHE
+        opens = OPENING[sign] or _QUOTES[sign]
     else:
         # p53, mRNA, c-Myc and β-catenin open sentences without a capital.
         hyphenated = following + 1 < stop and tokens.sign[following + 1] == HYPHEN
@@ -46,21 +48,21 @@ def _is_boundary(facts: Array, tokens: Tokens, first: int, ending: int, followin
     return True
 
 
-@kernel
+@helper
 def _sentence_end(data: Array, facts: Array, tokens: Tokens, first: int, stop: int) -> int:
     for token in range(first, stop - 1):
-        at = np.uint64(token)
+        at = unsigned(token)
         if _ENDING[tokens.sign[at]]:
             following = token + 1
             while following < stop and touches(tokens, following):
                 sign = tokens.sign[following]
-                if not (CLOSING[sign] or sign == _QUOTE or sign == APOSTROPHE):
+                if not (CLOSING[sign] or _QUOTES[sign]):
                     break
                 following += 1
             spaced = following < stop and not touches(tokens, following)
             if spaced and _is_boundary(facts, tokens, first, token, following, stop):
                 return following
-        if tokens.start[at + np.uint64(1)] - tokens.end[at] > 1:
+        if tokens.start[at + unsigned(1)] - tokens.end[at] > 1:
             newlines = 0
             for gap in range(tokens.end[token], tokens.start[token + 1]):
                 newlines += data[gap] == _NEWLINE
@@ -75,6 +77,7 @@ def split_sentences(data: Array, facts: Array, tokens: Tokens, title_ends: Array
 
     `title_ends` gives for each text a byte that no sentence crosses. Unless `split`, nothing else ends a sentence.
     """
+    data, facts, tokens = borrow((data, facts, tokens))
     sentences = np.empty(len(tokens.type) + 1, np.int32)
     texts = np.empty(len(tokens.texts), np.int32)
     count = 0

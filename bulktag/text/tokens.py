@@ -5,19 +5,34 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array, Strings
-from bulktag.core.hashing import HASH_START, Hash, hash_byte, mix
-from bulktag.core.kernels import inline, kernel
-from bulktag.text.characters import CLASSES, SIGN, SPACE, WORD, class_of, decode, spell
+from bulktag.core.blocks import BLOCK, byte_at, first_bit, within
+from bulktag.core.hashing import Hash, mix
+from bulktag.core.intrinsics import borrow, eight_bytes
+from bulktag.core.kernels import helper, inline, kernel, unsigned
+from bulktag.text.characters import SIGN, SPACE, WORD, class_of, decode, spell
 from bulktag.text.keys import join_shapes
-from bulktag.text.vocabulary import FULL, MAX_SPELLING, Types, Vocabulary, VocabularyFullError, intern, look_up
+from bulktag.text.vocabulary import (
+    EDGE,
+    FULL,
+    MAX_SPELLING,
+    RECENT_BITS,
+    Types,
+    Vocabulary,
+    VocabularyFullError,
+    intern,
+)
 
 HYPHEN, PERIOD, COMMA, APOSTROPHE, SLASH, OPEN, CLOSE = b"-.,'/()"
 OPENING = np.isin(np.arange(256), list(b"([{"))
 CLOSING = np.isin(np.arange(256), list(b")]}"))
 
-_WIDE = 3  # in place of a class, for the bytes of characters beyond ASCII
-_BYTE_CLASSES = np.concatenate([CLASSES[:128], np.full(128, _WIDE, np.uint8)])
-_ONE = np.uint64(1)
+_PADDING = np.zeros(BLOCK, np.uint8)
+_BLANK = ord(" ")
+_RECENT_BYTES = 16
+# For each length, the masks that keep that many bytes of two numbers
+_MASKS = (np.tri(_RECENT_BYTES + 1, _RECENT_BYTES, -1, np.uint8) * 255).view(np.uint64)
+_NOT_ASCII = np.uint64(0x8080808080808080)
+_SPREAD, _RECENT_SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(64 - RECENT_BITS)
 
 
 class Tokens(NamedTuple):
@@ -34,78 +49,81 @@ def tokenize(texts: Strings, vocabulary: Vocabulary) -> Tokens:
     room = len(texts.data)
     types, starts, ends = np.empty((3, room), np.int32)
     tokens = Tokens(types, starts, ends, np.empty(room, np.uint8), np.empty(len(texts.offsets), np.int32))
-    count = _tokenize(texts, vocabulary.types, tokens)
+    padded = Strings(np.concatenate([texts.data, _PADDING]), texts.offsets)
+    count = _tokenize(padded, vocabulary.types, vocabulary.recent, tokens)
     if count == FULL:
         raise VocabularyFullError
     return Tokens(types[:count], starts[:count], ends[:count], tokens.sign[:count], tokens.texts)
 
 
-@kernel
-def _spell_token(data: Array, at: int, stop: int, types: Types) -> tuple[int, int]:
-    """Intern the token that starts at `at`; return its type and its end."""
-    out = types.used[1]
-    first = True
+@helper
+def _read_tokens(data: Array, at: int, stop: int, types: Types, tokens: Tokens, count: int) -> int:
+    """Append the tokens between `at` and `stop` to the first `count`; return the new count, or FULL."""
     while at < stop:
-        code, size = decode(data, at)
-        kind = class_of(code)
-        if kind != WORD and not first:
-            break
-        if out - types.used[1] < MAX_SPELLING:
-            out = spell(data, at, code, size, types.spellings, out)
-        at += size
-        first = False
-        if kind == SIGN:
-            break
-    return intern(types, out), at
+        start, out, kind = at, types.used[1], WORD
+        while at < stop and kind == WORD:
+            code, size = decode(data, at)
+            if at > start and class_of(code) != WORD:
+                break
+            kind = class_of(code)
+            if out - types.used[1] < MAX_SPELLING:
+                out = spell(data, at, code, size, types.spellings, out)
+            at += size
+        if kind != SPACE:
+            tokens.sign[count] = types.spellings[types.used[1]] if kind == SIGN else 0
+            tokens.type[count], tokens.start[count], tokens.end[count] = intern(types, out), start, at
+            if tokens.type[count] == FULL:
+                return FULL
+            count += 1
+    return count
+
+
+@inline
+def _word_bytes(data: Array, at: int) -> int:
+    """How many of the next BLOCK bytes, from the first on, are ASCII letters and digits or not ASCII at all."""
+    letters = within(data, at, 65, 90) | within(data, at, 97, 122)
+    return int(first_bit(~(letters | within(data, at, 48, 57) | within(data, at, 128, 255))))
 
 
 @kernel
-def _tokenize(texts: Strings, types: Types, tokens: Tokens) -> int:
-    data, offsets = texts
-    slots = types.slots
-    token_types, starts, ends, signs, firsts = tokens
-    count = np.uint64(0)  # unsigned indices spare numba its check for negative ones
+def _tokenize(texts: Strings, types: Types, recent: Array, tokens: Tokens) -> int:
+    (data, offsets), types, tokens = borrow((texts, types, tokens))
+    count = 0
     for text in range(len(offsets) - 1):
-        firsts[text] = count
-        at, stop = np.uint64(offsets[text]), np.uint64(offsets[text + 1])
-        while at < stop:
-            byte = data[at]
-            kind = _BYTE_CLASSES[byte]
-            start = at
-            at += _ONE
-            if kind == SPACE:
-                continue
-            # Nearly every token is ASCII and has been seen: its bytes hash straight to its type.
-            state = hash_byte(HASH_START, byte)
-            plain = kind != _WIDE
-            if kind == WORD:
-                while at < stop and _BYTE_CLASSES[data[at]] == WORD:
-                    state = hash_byte(state, data[at])
-                    at += _ONE
-                plain = at == stop or data[at] < 0x80
-            found = look_up(slots, mix(state))[0] if plain else -1
-            if found < 0:
-                code, size = decode(data, int(start))
-                kind = class_of(code)
-                if kind == SPACE:
-                    at = start + np.uint64(size)
-                    continue
-                found, end = _spell_token(data, np.int64(start), np.int64(stop), types)  # type: ignore[arg-type]
-                if found == FULL:
+        tokens.texts[text], start, stop = count, offsets[text], offsets[text + 1]
+        while start < stop:
+            size = _word_bytes(data, start)
+            end = start + max(size, 1)
+            while size == BLOCK and end < stop:
+                size = _word_bytes(data, end)
+                end += size
+            end = min(end, stop)
+            # Nearly every piece is one short ASCII token that was read a moment ago, and is known by its bytes.
+            low = high = _NOT_ASCII
+            if end - start <= _RECENT_BYTES:
+                low = eight_bytes(data, start) & _MASKS[np.uint32(end - start), 0]
+                high = eight_bytes(data, start + 8) & _MASKS[np.uint32(end - start), 1]
+            entry = recent[(low + high * _SPREAD) * _SPREAD >> _RECENT_SHIFT]
+            if (entry.low == low) & (entry.high == high) & (entry.type != EDGE):
+                out = unsigned(count)
+                tokens.type[out], tokens.sign[out] = entry.type, entry.sign
+                tokens.start[out], tokens.end[out] = start, end
+                count += 1
+            else:
+                before, count = count, _read_tokens(data, start, end, types, tokens, count)
+                if count == FULL:
                     return FULL
-                at, byte = np.uint64(end), types.spellings[types.facts[found].start]
-            token_types[count], starts[count], ends[count] = found, start, at
-            signs[count] = byte * (kind == SIGN)
-            count += _ONE
-            at += np.uint64(at < stop and data[at] == 32)
-    firsts[-1] = count
-    return np.int64(count)  # type: ignore[return-value]
+                if count > before and not (low | high) & _NOT_ASCII:
+                    entry.low, entry.high, entry.type, entry.sign = low, high, tokens.type[before], tokens.sign[before]
+            start = end + (byte_at(data, end) == _BLANK)
+    tokens.texts[-1] = count
+    return count
 
 
 @inline
 def touches(tokens: Tokens, token: int) -> bool:
     """Whether `token`, which must not be the first of its text, follows the one before with no space."""
-    return bool(tokens.start[np.uint64(token)] == tokens.end[np.uint64(token - 1)])
+    return bool(tokens.start[unsigned(token)] == tokens.end[unsigned(token - 1)])
 
 
 @inline

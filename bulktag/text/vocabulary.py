@@ -7,7 +7,7 @@ import numpy as np
 
 from bulktag.core.arrays import Array, Strings
 from bulktag.core.hashing import HASH_START, Hash, hash_byte, mix
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.kernels import helper, inline, kernel, signed
 from bulktag.text.characters import LONGEST_CHARACTER, to_lower
 from bulktag.text.keys import fold
 
@@ -32,6 +32,8 @@ TYPE = np.dtype(
     ],
     align=True,
 )
+_RECENT = np.dtype([("low", np.uint64), ("high", np.uint64), ("type", np.int32), ("sign", np.uint8)], align=True)
+RECENT_BITS = 16
 
 
 class Types(NamedTuple):
@@ -61,6 +63,7 @@ class Vocabulary:
         spellings = np.empty(capacity * _BYTES_PER_TYPE + 2 * MAX_SPELLING, np.uint8)
         slots = np.zeros((2 * capacity, 2), np.uint64)
         self.types = Types(np.zeros(capacity, TYPE), spellings, slots, np.zeros(2, np.int64))
+        self.recent = np.zeros(1 << RECENT_BITS, _RECENT)  # the tokenizer's memo, from a token's bytes to its type
         _add_edge(self.types)
 
     def with_room(self, work: Callable[[], Result]) -> Result:
@@ -108,10 +111,10 @@ def look_up(slots: Array, word_hash: Hash) -> tuple[int, Any]:
     slot = word_hash & mask
     while slots[slot, 0] != word_hash and slots[slot, 1]:
         slot = (slot + np.uint64(1)) & mask
-    return np.int64(slots[slot, 1]) - 1, slot  # type: ignore[return-value]
+    return signed(slots[slot, 1]) - 1, slot
 
 
-@kernel
+@helper
 def intern(types: Types, end: int) -> int:
     """The id of the spelling just written from the end of the used spellings up to `end`, or FULL."""
     facts, spellings, slots, used = types

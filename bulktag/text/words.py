@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.intrinsics import borrow
+from bulktag.core.kernels import helper, inline, kernel, unsigned
 from bulktag.text.batch import Batch
 from bulktag.text.tokens import APOSTROPHE, HYPHEN, Tokens, touches
 from bulktag.text.vocabulary import EDGE, FULL, MAX_SPELLING, Types, Vocabulary, VocabularyFullError, intern
@@ -35,15 +36,13 @@ def join_words(batch: Batch, vocabulary: Vocabulary) -> Words:
 
 
 @inline
-def _joins(facts: Array, tokens: Tokens, token: int) -> bool:
-    """Whether `token`, which touches the one before, belongs to the same word."""
-    before, sign = tokens.sign[token - 1], tokens.sign[token]
-    if before == APOSTROPHE:
-        return bool(facts[tokens.type[token]].lower_hash == _S)
-    return bool((before == 0 or before == HYPHEN) and (sign == 0 or sign == HYPHEN))
+def _may_join(tokens: Tokens, token: int) -> bool:
+    """Whether the signs let `token` continue the word that it touches."""
+    before, sign = tokens.sign[unsigned(token - 1)], tokens.sign[unsigned(token)]
+    return bool(((before == 0) | (before == HYPHEN) | (before == APOSTROPHE)) & ((sign == 0) | (sign == HYPHEN)))
 
 
-@kernel
+@helper
 def intern_span(types: Types, tokens: Tokens, first: int, stop: int) -> int:
     """The type of the tokens from `first` up to `stop`, written with nothing between them, or FULL."""
     spellings = types.spellings
@@ -60,6 +59,7 @@ def intern_span(types: Types, tokens: Tokens, first: int, stop: int) -> int:
 
 @kernel
 def _join(tokens: Tokens, sentences: Array, pretokenized: bool, types: Types, words: Words) -> int:
+    tokens, types, words = borrow((tokens, types, words))
     facts = types.facts
     word_types, firsts, word_sentences = words
     count = 0
@@ -72,12 +72,14 @@ def _join(tokens: Tokens, sentences: Array, pretokenized: bool, types: Types, wo
         stop = sentences[min(sentence + 1, len(sentences) - 1)]
         while first < stop:
             end = first + 1
-            while end < stop and touches(tokens, end) and (pretokenized or _joins(facts, tokens, end)):
+            while end < stop and touches(tokens, end) & (pretokenized | _may_join(tokens, end)):
+                if not pretokenized and tokens.sign[end - 1] == APOSTROPHE and facts[tokens.type[end]].lower_hash != _S:
+                    break
                 end += 1
-            found = tokens.type[np.uint64(first)] if end == first + 1 else intern_span(types, tokens, first, end)
+            found = tokens.type[unsigned(first)] if end == first + 1 else intern_span(types, tokens, first, end)
             if found == FULL:
                 return FULL
-            word_types[np.uint64(count)], firsts[np.uint64(count)] = found, first
+            word_types[unsigned(count)], firsts[unsigned(count)] = found, first
             count += 1
             first = end
     return count

@@ -81,7 +81,7 @@ def counts_of(classifier: NaiveBayesClassifier) -> Counts:
 
 def nltk_classifier(recipe: BayesRecipe, counts: Counts) -> NaiveBayesClassifier:
     """NLTK's own classifier again: the reference for tests and benchmarks."""
-    estimate, distributions = _estimator(recipe), {}
+    estimate, distributions = _estimator(recipe), dict[tuple[str, str], Any]()
     for feature, by_label in counts["features"].items():
         seen = {label: FreqDist({tuple(value): count for value, count in pairs}) for label, pairs in by_label.items()}
         bins = len(set().union(*seen.values()))
@@ -92,7 +92,7 @@ def nltk_classifier(recipe: BayesRecipe, counts: Counts) -> NaiveBayesClassifier
 def _log_odds(distributions: list[Any], values: Iterable[Hashable]) -> Array:
     """Of B and of I against O. A label that training never saw has no distribution, and no say."""
     logs = [[math.log(each.prob(value)) if each else 0 for each in distributions] for value in values]
-    table = np.array(logs).reshape(-1, len(LABELS))
+    table: Array = np.array(logs).reshape(-1, len(LABELS))
     return table[:, 1:] - table[:, :1]
 
 
@@ -106,7 +106,7 @@ def compile_bayes(classifier: NaiveBayesClassifier, extractor: Extractor) -> Bay
     for (text, feature), (start, _, hashed) in zip(features.items(), tables.bounds, strict=True):
         if hashed:
             raise RefusedError(
-                f"The feature {text!r} has over {1 << _MOST_BITS:,} combinations of values. Split it, or raise `min_count`."
+                f"{text!r} has over {1 << _MOST_BITS:,} combinations of values. Split it, or raise `min_count`."
             )
         sizes = [len(extractor.values[term.column]) for term in _terms(feature)]
         grid = dict(zip(_terms(feature), np.indices(sizes).reshape(len(sizes), -1), strict=True))

@@ -71,7 +71,7 @@ def _describe(rule: Rule, effects: Counter[int]) -> dict[str, Any]:
 
 
 def _condition_in_words(kind: str, offsets: Sequence[int], value: str) -> str:
-    near = {(-1,): "the word before", (0,): "this word", (1,): "the next word"}
+    near: dict[tuple[int, ...], str] = {(-1,): "the word before", (0,): "this word", (1,): "the next word"}
     where = near.get(tuple(offsets)) or "word " + " or ".join(f"{offset:+}" for offset in offsets)
     return f"{where} is {'tagged ' if kind == 'tag' else ''}{value!r}"
 
@@ -145,6 +145,6 @@ def _choices(
     for word in words:
         row = np.full((tag_count,) * depth, NO_TAG, np.uint8)
         for history, tag in overrides[word]:
-            row[..., *history] = tag
+            row[(slice(None),) * (depth - len(history)) + history] = tag
         word_rows.append(rows.setdefault(row.tobytes(), len(rows)))
     return np.frombuffer(bytearray().join(rows), np.uint8).reshape(len(rows), -1), word_rows

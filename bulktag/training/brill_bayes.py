@@ -15,7 +15,7 @@ from bulktag.core.arrays import Array
 from bulktag.lexicon.gazetteer import Gazetteer
 from bulktag.lexicon.lexicon import Names
 from bulktag.taggers.attributes import CLASSES, WordClasses
-from bulktag.taggers.bayes import BEGIN, INSIDE, LABELS
+from bulktag.taggers.bayes import BEGIN, INSIDE, LABELS, OUTSIDE
 from bulktag.taggers.brill import BrillTagger
 from bulktag.taggers.brill_bayes import BrillBayesTables
 from bulktag.taggers.cleanup import RULES
@@ -55,7 +55,7 @@ def gather_examples(corpora: Sequence[Sequence[Document]], names: Names) -> Exam
     gazetteer = Gazetteer(names, vocabulary)
 
     def gather() -> Examples:
-        parts, pos, sentences, count = [], [], [], 0
+        parts, pos, sentences, count = list[list[Array]](), [], [], 0
         for documents in corpora:
             corpus = cut_corpus(documents, vocabulary)
             words = join_words(corpus.batch, vocabulary)
@@ -80,7 +80,8 @@ def _labels(corpus: CutCorpus, words: Words) -> Array:
                 first, last = np.searchsorted(words.first, np.array([tokens[0], tokens[-1]], np.int32), "right") - 1
                 labels[first : last + 1] = INSIDE
                 labels[first] = BEGIN
-    return labels * (words.type != EDGE)
+    labels[words.type == EDGE] = OUTSIDE
+    return labels
 
 
 def _parts_of_speech(corpus: CutCorpus, words: Words) -> list[str | None]:

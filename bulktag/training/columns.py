@@ -26,7 +26,7 @@ def number_values(
     tables = ColumnTables(attributes, *index_texts([]), [], classes)
     spelled = as_text(TypeColumns(tables, names, vocabulary).spell(0))
     uses = np.bincount(types[types != EDGE], minlength=len(vocabulary)).tolist()
-    values, numbers = {}, {}
+    values, numbers = Values(), dict[str, int]()
     for column, attribute in enumerate(attributes):
         counts = Counter[str]()
         for text, count in zip(spelled[column :: len(attributes)], uses, strict=True):

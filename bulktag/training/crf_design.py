@@ -11,7 +11,7 @@ from bulktag.lexicon.lexicon import Names
 from bulktag.taggers.attributes import ATTRIBUTES, WordClasses, attribute_numbers, spell_attributes
 from bulktag.taggers.columns import TypeColumns
 from bulktag.taggers.crf import CrfTables, SlotWeights, inputs_of
-from bulktag.taggers.crf_inputs import CONTEXT, Inputs, slot_types
+from bulktag.taggers.crf_inputs import CONTEXT, TOKEN, Inputs
 from bulktag.taggers.features import feature_rows
 from bulktag.taggers.lattice import BEGIN, END, INSIDE, LABELS, SINGLE
 from bulktag.taggers.respelling import Respeller
@@ -69,7 +69,7 @@ def _labels(corpus: CutCorpus) -> Array:
 
 
 class Design:
-    """Features are numbered: first the rows of the recipe's `features`, then each value of an attribute in each slot."""
+    """Numbers the features: the rows of the recipe's `features`, then each value of an attribute in each slot."""
 
     def __init__(
         self, settings: CrfSettings, parts: Sequence[Part], classes: WordClasses, names: Names, vocabulary: Vocabulary
@@ -79,7 +79,7 @@ class Design:
         self._attributes = [name for name in ATTRIBUTES if any(name in used for used in settings.slots.values())]
         combinations = [parse_combination(feature) for feature in settings.features]
         columns = [name for name in ATTRIBUTES if any(term.column == name for terms in combinations for term in terms)]
-        types = np.concatenate([part.inputs.type for part in parts])
+        types = np.concatenate([part.inputs.types[TOKEN] for part in parts])
         self._columns, values = number_values(columns, classes, names, vocabulary, types, settings.min_count)
         self._features = lay_out(combinations, CONTEXT | values, settings.hash_bits)
 
@@ -102,12 +102,10 @@ class Design:
 
     def _rows(self, inputs: Inputs, type_columns: Array) -> tuple[Array, Array]:
         """For each token, its row of each feature and its type in each slot."""
-        rows = np.empty((len(self._features.bounds), len(inputs.type) - 2 * REACH), np.uint32)
-        types = np.empty((len(self._slots), rows.shape[1]), np.uint32)
-        feature_rows(self._features, inputs.type, type_columns, inputs.context, REACH, rows)
-        slot_types(inputs, self._slots, REACH, types)
-        real = inputs.context[0, REACH:-REACH] > 0
-        return rows.T[real], types.T[real]
+        rows = np.empty((len(self._features.bounds), inputs.types.shape[1]), np.uint32)
+        feature_rows(self._features, inputs.types[TOKEN], type_columns, inputs.context, REACH, rows)
+        real = np.flatnonzero(inputs.context[0])
+        return rows.T[real - REACH], np.stack([inputs.types[kind, real + offset] for kind, offset in self._slots], 1)
 
     def _slot_features(self, slot: int, types: Array) -> tuple[Array, Array]:
         """The features that the word types give from a slot, end to end, and where those of each type start."""

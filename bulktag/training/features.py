@@ -69,7 +69,7 @@ def _check_reach(text: str, *offsets: int) -> None:
 
 
 def parse_slot(slot: str) -> tuple[int, int]:
-    """`token[-1]`, `word[1]`, `opens` or `continues`."""
+    """`token[-1]`, `opens` or `continues`."""
     found = _TERM.fullmatch(slot)
     if not found or found[1] not in SLOT_KINDS or found[3]:
         raise ValueError(f"{slot!r} is not a slot such as 'token[-1]'; the kinds are {', '.join(SLOT_KINDS)}")

@@ -53,8 +53,8 @@ class BrillRecipe(Section):
     chain: list[Literal["trigram", "bigram", "unigram", "regexp"]] = Field(min_length=1)
     patterns: list[tuple[Pattern, str]] = []
     templates: list[Annotated[str, _checked(parse_template)]] = []
-    max_rules: int = Field(1000, ge=0)
-    min_score: int = Field(2, ge=1)
+    max_rules: int = Field(default=1000, ge=0)
+    min_score: int = Field(default=2, ge=1)
 
     @model_validator(mode="after")
     def _check_chain(self) -> "BrillRecipe":
@@ -66,12 +66,12 @@ class BrillRecipe(Section):
 class BayesRecipe(Section):
     features: list[str] = Field(min_length=1)
     patterns: dict[str, Pattern] = {}
-    folds: int = Field(1, ge=1, le=20)
-    smoothing: float = Field(0.5, gt=0)
-    min_bins: int = Field(2, ge=1)
-    min_count: int = Field(1, ge=1)
-    generic_count: int = Field(5, ge=1)
-    outside_above: float | None = Field(None, gt=0, lt=1)
+    folds: int = Field(default=1, ge=1, le=20)
+    smoothing: float = Field(default=0.5, gt=0)
+    min_bins: int = Field(default=2, ge=1)
+    min_count: int = Field(default=1, ge=1)
+    generic_count: int = Field(default=5, ge=1)
+    outside_above: float | None = Field(default=None, gt=0, lt=1)
 
     @model_validator(mode="after")
     def _check_features(self) -> "BayesRecipe":
@@ -88,12 +88,12 @@ class CleanupRecipe(Section):
 class CrfSettings(Section):
     slots: dict[Annotated[str, _checked(parse_slot)], list[Annotated[str, _one_of(ATTRIBUTES)]]] = Field(min_length=1)
     features: list[Annotated[str, _checked(parse_combination)]] = Field(min_length=1)
-    clusters: list[Annotated[int, Field(ge=2, le=10_000)]] = Field([], max_length=len(CLASSES) - 2)
-    min_count: int = Field(1, ge=1)
-    hash_bits: int = Field(18, ge=8, le=24)
-    c1: float = Field(0.05, ge=0)
-    c2: float = Field(0.1, ge=0)
-    iterations: int = Field(100, ge=1)
+    clusters: list[Annotated[int, Field(ge=2, le=10_000)]] = Field(default=[], max_length=len(CLASSES) - 2)
+    min_count: int = Field(default=1, ge=1)
+    hash_bits: int = Field(default=18, ge=8, le=24)
+    c1: float = Field(default=0.05, ge=0)
+    c2: float = Field(default=1.0, ge=0)
+    iterations: int = Field(default=100, ge=1)
 
     @model_validator(mode="after")
     def _check_classes(self) -> "CrfSettings":
@@ -104,12 +104,13 @@ class CrfSettings(Section):
 
 
 class JudgeSettings(Section):
-    folds: int = Field(3, ge=2, le=20)
+    folds: int = Field(default=3, ge=2, le=20)
     ignore: list[str] = []
-    units: int = Field(48, ge=1, le=1000)
-    epochs: int = Field(30, ge=1)
-    penalty: float = Field(0.05, ge=0)
-    threshold: float = Field(0.5, gt=0, lt=1)
+    never: list[str] = []
+    units: int = Field(default=32, ge=1, le=1000)
+    epochs: int = Field(default=30, ge=1)
+    penalty: float = Field(default=0.05, ge=0)
+    threshold: float = Field(default=0.5, gt=0, lt=1)
 
 
 class CrfRecipe(Section):

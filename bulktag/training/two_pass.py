@@ -14,12 +14,15 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from bulktag.core.arrays import Array
+from bulktag.core.arrays import Array, from_list
 from bulktag.core.errors import RefusedError
+from bulktag.core.hashing import HashIndex, distinct, index_hashes
 from bulktag.lexicon.lexicon import Names
 from bulktag.taggers.document import Pool
 from bulktag.taggers.judge import Judge
+from bulktag.taggers.spans import spelling_hashes
 from bulktag.taggers.two_pass import FirstPass, TwoPassTables
+from bulktag.text.tokens import tokenize
 from bulktag.text.vocabulary import Vocabulary
 from bulktag.training.corpora import Document
 from bulktag.training.crf_design import Design, Part, prepare
@@ -64,14 +67,21 @@ def train_two_pass(
     ignored = [name in recipe.judge.ignore for name in corpora] + [False] * len(negatives)
     for fold, weights in enumerate(blind):
         first_pass = FirstPass(design.compile(weights), names, vocabulary)
-        for index in np.flatnonzero(np.logical_not(ignored)):
+        for index in np.flatnonzero(np.logical_not(ignored)).tolist():
             pool, rows = first_pass.propose(parts[index].corpus.batch, parts[index].inputs)
             verdict = _verdicts(parts[index], pool, genes_marked=index < len(corpora))
             usable = (folds[index][pool.text] == fold) & (verdict != _UNKNOWN)
             evidence.append(rows[usable])
             verdicts.append(verdict[usable])
     judge = _train_judge(np.concatenate(evidence), np.concatenate(verdicts), recipe.judge)
-    return TwoPassTables(design.compile(whole), judge), {"features": design.telling_features(whole)}
+    tables = TwoPassTables(design.compile(whole), judge, _index_spellings(recipe.judge.never))
+    return tables, {"features": design.telling_features(whole)}
+
+
+def _index_spellings(names: list[str]) -> HashIndex:
+    vocabulary = Vocabulary()
+    tokens = vocabulary.with_room(lambda: tokenize(from_list(names), vocabulary))
+    return index_hashes(distinct(spelling_hashes(vocabulary.types.facts, tokens, tokens.texts[:-1], tokens.texts[1:])))
 
 
 def _folds(corpora: Sequence[Sequence[Document]], count: int) -> list[Array]:

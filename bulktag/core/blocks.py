@@ -3,28 +3,19 @@
 A mask has bit `i` set where the byte at `at + i` passes the test. Arrays need `BLOCK` spare bytes at their end.
 """
 
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
-import numba
 import numpy as np
 from llvmlite import ir
-from numba import extending
 from numba.core import cgutils, types
 
 from bulktag.core.arrays import Array
-from bulktag.core.kernels import Function, kernel
+from bulktag.core.intrinsics import address, borrow, intrinsic
+from bulktag.core.kernels import inline, kernel
 
 BLOCK = 32
 
 _BYTES = ir.VectorType(ir.IntType(8), BLOCK)
-_NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-_intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
-
-
-def helper(function: Function) -> Function:
-    """A part of a kernel that LLVM merges into it. For large ones, that compiles much faster than `inline`."""
-    return cast(Function, numba.njit(forceinline=True, error_model="numpy", **_NO_WRAPPERS)(function))
 
 
 def as_blocks(*texts: bytes) -> Array:
@@ -32,16 +23,8 @@ def as_blocks(*texts: bytes) -> Array:
     return np.frombuffer(b"".join(text.ljust(BLOCK) for text in texts), np.uint8)
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any) -> Any:
-    view = context.make_array(array_type)(context, builder, array)
-    if numba.config.BOUNDSCHECK:
-        for index in (at, builder.add(at, at.type(BLOCK - 1))):
-            cgutils.do_boundscheck(context, builder, index, view.nitems)
-    return builder.bitcast(builder.gep(view.data, [at]), _BYTES.as_pointer())
-
-
 def _load(context: Any, builder: Any, array_type: Any, array: Any, at: Any) -> Any:
-    return builder.load(_address(context, builder, array_type, array, at), align=1)
+    return builder.load(address(context, builder, array_type, array, at, _BYTES, BLOCK), align=1)
 
 
 def _repeat(builder: Any, byte: Any) -> Any:
@@ -54,7 +37,7 @@ def _mask(builder: Any, passed: Any) -> Any:
     return builder.zext(builder.bitcast(passed, ir.IntType(BLOCK)), ir.IntType(64))
 
 
-@_intrinsic
+@intrinsic
 def within(typing: Any, data: Any, at: Any, low: Any, high: Any) -> Any:
     """The mask of the bytes from `low` to `high`, both included."""
 
@@ -66,7 +49,7 @@ def within(typing: Any, data: Any, at: Any, low: Any, high: Any) -> Any:
     return types.int64(data, types.intp, types.uint8, types.uint8), generate
 
 
-@_intrinsic
+@intrinsic
 def differing(typing: Any, data: Any, at: Any, other: Any, other_at: Any) -> Any:
     """The mask of the bytes that differ between two blocks."""
 
@@ -77,16 +60,16 @@ def differing(typing: Any, data: Any, at: Any, other: Any, other_at: Any) -> Any
     return types.int64(data, types.intp, other, types.intp), generate
 
 
-@_intrinsic
+@intrinsic
 def copy_block(typing: Any, data: Any, at: Any, out: Any, out_at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         block = _load(context, builder, data, *arguments[:2])
-        builder.store(block, _address(context, builder, out, *arguments[2:]), align=1)
+        builder.store(block, address(context, builder, out, arguments[2], arguments[3], _BYTES, BLOCK), align=1)
 
     return types.void(data, types.intp, out, types.intp), generate
 
 
-@_intrinsic
+@intrinsic
 def first_bit(typing: Any, mask: Any) -> Any:
     """The place of the first byte in a mask, or `BLOCK` if it has none."""
 
@@ -96,38 +79,23 @@ def first_bit(typing: Any, mask: Any) -> Any:
     return types.intp(types.int64), generate
 
 
-@_intrinsic
+@intrinsic
 def count_bits(typing: Any, mask: Any) -> Any:
     return types.intp(types.int64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
-@_intrinsic
-def borrow(typing: Any, array: Any) -> Any:
-    """The same array without its reference count, which numba would update, atomically, at each call of a helper.
-
-    Only for a kernel's arguments, which its caller keeps alive.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        view = context.make_array(array)(context, builder, arguments[0])
-        view.meminfo = cgutils.get_null_value(view.meminfo.type)
-        return view._getvalue()
-
-    return array(array), generate
-
-
-@helper
+@inline
 def byte_at(data: Array, at: int) -> int:
     """`data[at]`, without the test for a negative index."""
     return int(data[np.uintp(at)])
 
 
-@helper
+@inline
 def equal(data: Array, at: int, byte: int) -> int:
     return int(within(data, at, byte, byte))
 
 
-@helper
+@inline
 def copy(data: Array, start: int, end: int, out: Array, size: int) -> int:
     """Append `data[start:end]` to `out[:size]`, and return the new size."""
     for offset in range(0, end - start, BLOCK):
@@ -135,7 +103,7 @@ def copy(data: Array, start: int, end: int, out: Array, size: int) -> int:
     return size + end - start
 
 
-@helper
+@inline
 def same(data: Array, at: int, other: Array, other_at: int, length: int) -> bool:
     while length > BLOCK and not differing(data, at, other, other_at):
         at, other_at, length = at + BLOCK, other_at + BLOCK, length - BLOCK

@@ -1,0 +1,47 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import bulktag
+
+PROGRAM = "import logging; logging.basicConfig(level='INFO'); from bulktag.caller import call; print(call())"
+
+
+@pytest.fixture
+def install(tmp_path):
+    """A copy of the cache's code, with a kernel that reads a constant from another file."""
+    package = tmp_path / "bulktag"
+    shutil.copytree(Path(bulktag.__file__).parent / "core", package / "core")
+    (package / "__init__.py").touch()
+    (package / "callee.py").write_text("VALUE = 1\n")
+    (package / "caller.py").write_text(
+        "from bulktag.callee import VALUE\nfrom bulktag.core.kernels import kernel\n"
+        "@kernel\ndef call():\n    return VALUE\n"
+    )
+    return package
+
+
+def run(install, cache):
+    environment = os.environ | {"BULKTAG_CACHE": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
+    done = subprocess.run(
+        [sys.executable, "-c", PROGRAM], cwd=install.parent, env=environment, capture_output=True, text=True, check=True
+    )
+    return done.stdout.strip(), done.stderr
+
+
+def test_a_kernel_compiles_once_and_again_when_what_it_imports_changes(install, tmp_path):
+    first, again = run(install, tmp_path / "cache"), run(install, tmp_path / "cache")
+    assert first[0] == "1" and "Compiling" in first[1]
+    assert again == ("1", "")
+    (install / "callee.py").write_text("VALUE = 2\n")
+    assert run(install, tmp_path / "cache")[0] == "2"
+
+
+def test_it_works_with_nowhere_to_keep_the_cache(install):
+    value, messages = run(install, install / "callee.py" / "cache")
+    assert value == "1" and "Set BULKTAG_CACHE" in messages
+    assert not list(install.rglob("*.nbi"))
