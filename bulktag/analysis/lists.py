@@ -22,6 +22,7 @@ _GENE_HEADINGS = (
 _PMID_HEADINGS = ("pmid", "pmids", "pubmed_id", "pubmed_ids", "pubmedid", "pubmed")
 _ENSEMBL = re.compile(r"ENS[A-Z]*G\d{11}")
 _PMID = re.compile(r"(?:pmid:?\s*|(?:https?://)?[a-z.]+\.nih\.gov/(?:pubmed/)?)?0*([1-9]\d{0,9})(?:\.0+|/)?", re.I)
+_GROUPED = re.compile(r"\d{1,3}(?:[,.'\s]\d{3}){2}")  # as a spreadsheet shows a number
 _MISSING = {"", "-", "NA", "N/A", "#N/A", "NaN", "NULL"}
 _HEAD_LINES, _WIDEST = 100, 1000
 _PADDING = " \t\xa0\ufeff\u200b"
@@ -36,7 +37,8 @@ def read_genes(path: Path, column: str | None = None) -> list[str]:
 def read_pmids(path: Path, column: str | None = None) -> list[int]:
     pmids = []
     for entry in _entries(path, _PMID_HEADINGS, column, MAX_PMIDS):
-        if not (found := _PMID.fullmatch(entry)):
+        digits = re.sub(r"\D", "", entry) if _GROUPED.fullmatch(entry) else entry
+        if not (found := _PMID.fullmatch(digits)):
             raise InputError(f'{path}: "{entry[:80]}" is not a PMID. Remove it, or head the column of PMIDs "PMID".')
         pmids.append(int(found[1]))
     return list(dict.fromkeys(pmids))

@@ -59,6 +59,10 @@ def test_a_list_of_pmids_however_it_is_saved(saved, text):
     assert read_pmids(saved(text)) == [12, 34]
 
 
+def test_pmids_with_their_thousands_marked(saved):
+    assert read_pmids(saved('PMID\n"12,345,678"\n2.345.678\n12\xa0345\xa0679\n')) == [12345678, 2345678, 12345679]
+
+
 @pytest.mark.parametrize(
     ("read", "text", "cause"),
     [
