@@ -20,6 +20,7 @@ from bulktag.dataset.wording import counted, some_of
 STRETCH = 1_000_000  # documents
 RETRACTED = "list_contains(publication_types, 'Retracted Publication')"
 
+_MOST_LITERALS = 3  # few IDs in the query let DuckDB skip rows, but a list would be parsed for each stretch
 _MEMORY = "2500MB"  # past this, DuckDB spills to disk
 
 log = logging.getLogger(__name__)
@@ -65,12 +66,16 @@ class Scan:
         if self.selection.orthologs:
             humans = literals({subject.human_gene_id for subject in subjects if subject.human_gene_id})
             ids.update(id_ for (id_,) in self.rows(f"SELECT gene_id FROM genes WHERE human_gene_id IN ({humans})"))
-        wanted: dict[str, set[Any]] = {
-            "gene_id": ids,
-            "family": {subject.family for subject in subjects if subject.family},
-            self._source: {subject.source_id for subject in subjects if subject.source_id},
+        genes = literals(ids)
+        if len(ids) > _MOST_LITERALS:
+            database.store(self.connection, "wanted", "gene_id", "BIGINT", ids)
+            genes = "FROM wanted"
+        wanted = {
+            "gene_id": genes,
+            "family": literals({subject.family for subject in subjects if subject.family}),
+            self._source: literals({subject.source_id for subject in subjects if subject.source_id}),
         }
-        conditions = " OR ".join(f"{column} IN ({literals(values)})" for column, values in wanted.items() if values)
+        conditions = " OR ".join(f"{column} IN ({values})" for column, values in wanted.items() if values != "NULL")
         self.subjects, self.chosen = list(dict.fromkeys(subjects)), f"{self._of_species} AND ({conditions})"
 
     def keep_their_papers(self) -> None:
