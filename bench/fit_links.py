@@ -53,7 +53,7 @@ def choices(documents: Sequence[Document], lexicon: Lexicon) -> Iterator[Choice]
     found = Linker(lexicon, None, HUMAN_TAXON, vocabulary).evidence(batch, spans)
     marked: dict[int, list[int]] = {}
     for name, mark in zip(found.name_of_span.tolist(), marks, strict=True):
-        marked.setdefault(name, []).extend(() if mark.is_family else mark.gene_ids)
+        marked.setdefault(name, []).extend(() if mark.is_family and len(mark.gene_ids) > 1 else mark.gene_ids)
     cluster_of = dict(zip(lexicon.targets.gene_id.tolist(), lexicon.genes.cluster.tolist(), strict=False))
     senses, gene_ids = found.senses[found.candidates["sense"]], found.candidates["gene_id"]
     evidence = np.hstack(

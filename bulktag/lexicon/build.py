@@ -12,10 +12,10 @@ from bulktag.core.arrays import Array
 from bulktag.core.hashing import combine, distinct, find_all, index_hashes
 from bulktag.core.kernels import kernel
 from bulktag.lexicon import lexicon as traits
-from bulktag.lexicon.facts import ORGANISMS, Facts
+from bulktag.lexicon.facts import ORGANISMS, USUAL_SENSES, Facts
 from bulktag.lexicon.genes import gather_genes, pack_genes
 from bulktag.lexicon.lexicon import HUMAN_TAXON, MOUSE_TAXON, RAT_TAXON, Lexicon, Names
-from bulktag.lexicon.meanings import Meanings
+from bulktag.lexicon.meanings import Meanings, redirects
 from bulktag.lexicon.names import NAME_SCHEMA, Kind
 from bulktag.lexicon.organisms import index_organisms
 from bulktag.lexicon.phrases import index_phrases
@@ -129,6 +129,9 @@ class LexiconBuilder:
 
         table = gather_genes(pa.Table.from_batches(self._gene_names), self.facts)
         entries, targets, genes, clusters, loose_names = self._meanings.finish(keys, key_of_name, table, self.facts)
+        usual_names, usual_symbols = (
+            self._spell(column.combine_chunks()).key for column in self.facts.table(USUAL_SENSES).columns
+        )
         return Lexicon(
             names=names,
             names_digest=names.digest(),
@@ -139,6 +142,7 @@ class LexiconBuilder:
             genes=genes,
             clusters=clusters,
             loose_names=loose_names,
+            usual_senses=redirects(usual_names, find_all(keys, usual_symbols)),
             organisms=index_organisms(self.facts.table(ORGANISMS), self._vocabulary),
             gene_table=pack_genes(table),
         )

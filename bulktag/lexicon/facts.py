@@ -1,4 +1,4 @@
-"""Sources that hold no gene names, but what linking weighs: papers, orthologs, discontinued IDs and organisms."""
+"""Sources that hold no gene names, but what linking weighs: papers, orthologs, organisms and the like."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -17,6 +17,7 @@ PAPERS = pa.schema({"gene_id": pa.int64(), "papers": pa.int64()})
 ORTHOLOGS = pa.schema({"group": pa.int64(), "tax_id": pa.int32(), "gene_id": pa.int64()})
 DISCONTINUED = pa.schema({"gene_id": pa.int64()})
 ORGANISMS = pa.schema({"tax_id": pa.int32(), "name": pa.string(), "kind": pa.string()})
+USUAL_SENSES = pa.schema({"name": pa.string(), "usual_symbol": pa.string()})
 
 CUES = {
     "scientific": Cue.BYSTANDER,
@@ -25,11 +26,12 @@ CUES = {
     "vertebrate": Cue.VERTEBRATE,
     "cell line": Cue.CELL_LINE,
     "hint": Cue.HINT,
+    "tool": Cue.BYSTANDER,
 }
 
 
 class Facts:
-    """Tables in the four schemas above, gathered from any number of sources."""
+    """Tables in the schemas above, gathered from any number of sources."""
 
     def __init__(self) -> None:
         self._tables: defaultdict[pa.Schema, list[pa.Table]] = defaultdict(list)
@@ -82,6 +84,7 @@ _FORMATS = [
         DISCONTINUED,
     ),
     _Format("names of organisms", "tax_id name kind", "tax_id name kind", ORGANISMS),
+    _Format("usual senses", "name usual_symbol", "name usual_symbol", USUAL_SENSES),
 ]
 
 
@@ -102,7 +105,7 @@ def _table(path: Path, found: _Format, columns: list[pa.Array]) -> pa.Table:
     cells = cells.filter(pc.not_equal(pc.binary_join_element_wise(*cells.columns, ""), ""))
     try:
         typed = [
-            cells[name] if name in ("name", "kind") else cells[name].cast(pa.float64()).cast(pa.int64())
+            cells[name] if name in ("name", "kind", "usual_symbol") else cells[name].cast(pa.float64()).cast(pa.int64())
             for name in cells.column_names
         ]
         table = pa.table(found.convert(*typed), found.schema.names).cast(found.schema)

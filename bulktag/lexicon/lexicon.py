@@ -98,8 +98,8 @@ class Clusters(NamedTuple):
     words: Array  # a row of 256 bits: the codes of the words in its genes' long names
 
 
-class LooseNames(NamedTuple):
-    """The long names, by a key that is also blind to word order, plurals and filler words. Keys may repeat."""
+class Redirects(NamedTuple):
+    """Further keys that lead to names. A key may repeat."""
 
     keys: HashIndex
     name: Array  # a position in `Names.keys`
@@ -124,7 +124,8 @@ class Lexicon:
     targets: Targets
     genes: Genes
     clusters: Clusters
-    loose_names: LooseNames
+    loose_names: Redirects  # the long names, by a key that is also blind to word order, plurals and fillers
+    usual_senses: Redirects  # from a well-known name to the symbol of the gene that it usually means
     organisms: Organisms
     gene_table: Array  # the bytes of a Parquet file
 

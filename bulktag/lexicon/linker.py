@@ -1,6 +1,7 @@
 """Linking spans to what they stand for."""
 
 import tomllib
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from bulktag.lexicon.linking.candidates import SPECIES_EVIDENCE, find_candidates
 from bulktag.lexicon.linking.choice import LINK, choose, spread, weigh
 from bulktag.lexicon.linking.names import find_names
 from bulktag.lexicon.linking.own import add_sources, merge_hits
-from bulktag.lexicon.linking.readings import find_hits, read_names
+from bulktag.lexicon.linking.readings import find_hits, new_memo, read_names
 from bulktag.lexicon.linking.senses import SENSE_EVIDENCE, find_senses
 from bulktag.lexicon.linking.species import find_species, mark_openers
 from bulktag.lexicon.linking.variants import Known
@@ -24,6 +25,8 @@ from bulktag.text.batch import Batch, Spans
 from bulktag.text.vocabulary import TypeTable, Vocabulary
 
 WEIGHTS_FILE = Path(__file__).parent / "linking" / "weights.toml"
+
+_TARGET, _OWN_TARGET, _FAMILY, _OWN_FAMILY, _SOURCE = range(3, 8)  # their places in a LINK seen as 32-bit numbers
 
 
 class Links(NamedTuple):
@@ -60,11 +63,12 @@ class Linker:
         check_species(base, own, species)
         self._base, self._own, self._species, self._vocabulary = base, own, int(species), vocabulary
         own_keys = own.names.keys if own else index_hashes(np.zeros(0, np.uint64))
-        self._known = Known(base.names.keys, base.names.traits, base.loose_names, own_keys)
+        self._known = Known(*base.names[:4], base.loose_names, base.usual_senses, own_keys)
+        self._memo = new_memo()
         self._openers = TypeTable(vocabulary, self._mark_openers, np.bool_)
         weights = tomllib.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
-        self._sense_weights = np.array([weights["sense"].get(name, 0) for name in SENSE_EVIDENCE], np.float32)
-        self._species_weights = np.array([weights["species"].get(name, 0) for name in SPECIES_EVIDENCE], np.float32)
+        self._sense_weights = np.array([weights["sense"][name] for name in SENSE_EVIDENCE], np.float32)
+        self._species_weights = np.array([weights["species"][name] for name in SPECIES_EVIDENCE], np.float32)
 
     def _mark_openers(self, first: int, rows: Array) -> None:
         mark_openers(self._base.organisms, self._vocabulary.types.facts[first:], rows)
@@ -90,7 +94,7 @@ class Linker:
         names, name_of_span = find_names(
             self._known, types.facts, tokens, batch.sentences, batch.definitions, cues, spans.first, spans.stop
         )
-        parts, readings = read_names(self._known, types, tokens, names)
+        parts, readings = read_names(self._known, self._memo, types, tokens, names)
         hits = own_hits = _hits(base, readings)
         if own:
             own_hits = _hits(own, readings)
@@ -127,9 +131,6 @@ class Linker:
         )
 
 
-_TARGET, _OWN_TARGET, _FAMILY, _OWN_FAMILY, _SOURCE = range(3, 8)
-
-
 def as_matrix(records: Array) -> Array:
     """Records that open with their evidence, as rows of numbers."""
     return records.view(np.float32).reshape(-1, records.itemsize // 4)
@@ -141,7 +142,7 @@ def _hits(lexicon: Lexicon, readings: Array) -> Array:
 
 def _decode(strings: Strings) -> list[str | None]:
     data, offsets = strings.data.tobytes(), strings.offsets.tolist()
-    return [data[start:end].decode() or None for start, end in zip(offsets, offsets[1:])]
+    return [data[start:end].decode() or None for start, end in pairwise(offsets)]
 
 
 @kernel

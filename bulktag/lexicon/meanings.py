@@ -10,13 +10,14 @@ from bulktag.core.arrays import Array, Strings, from_arrow
 from bulktag.core.hashing import HashIndex, find_all, hash_strings, index_hashes
 from bulktag.core.kernels import kernel
 from bulktag.lexicon.facts import DISCONTINUED, ORTHOLOGS, PAPERS, Facts
-from bulktag.lexicon.lexicon import PAPER_STEPS, Clusters, Entries, Genes, LooseNames, Targets
+from bulktag.lexicon.lexicon import PAPER_STEPS, Clusters, Entries, Genes, Redirects, Targets
 from bulktag.lexicon.linking.pieces import MAX_NAME, loose_key, spell_tokens
 from bulktag.lexicon.orthologs import cluster_labels
 from bulktag.text.tokens import Tokens, tokenize
 from bulktag.text.vocabulary import Types, Vocabulary
 
 _TARGET_COLUMNS = ["gene_id", "tax_id", "family", "source_id"]
+_ASIDE = r" \([^()]*\)|, [a-z]{4}[a-z -]*$"  # "Kruppel-like factor 4 (gut)", "cytochrome c, somatic"
 
 
 class Meanings:
@@ -25,6 +26,7 @@ class Meanings:
     def __init__(self) -> None:
         self._parts: defaultdict[str, list[Array]] = defaultdict(list)
         self._targets: list[pa.RecordBatch] = []
+        self._count = 0
 
     def add(self, names: pa.RecordBatch, styles: Array, vocabulary: Vocabulary) -> None:
         targets = names.select(_TARGET_COLUMNS)
@@ -34,26 +36,31 @@ class Meanings:
         self._targets.append(targets.take(firsts))
 
         links = pc.or_(names["gene_id"].is_valid(), names["family"].is_valid())
-        long = np.asarray(pc.and_(links, pc.match_substring_regex(names["name"], " |[a-z]{6}")))
-        tokens = vocabulary.with_room(lambda: tokenize(from_arrow(names["name"].filter(long)), vocabulary))
+        long = np.flatnonzero(pc.and_(links, pc.match_substring_regex(names["name"], " |[a-z]{6}")))
+        spellings = names["name"].take(long)
+        bare = pc.replace_substring_regex(spellings, _ASIDE, "")
+        changed = np.flatnonzero(pc.not_equal(bare, spellings))
+        spellings = from_arrow(pa.concat_arrays([spellings, bare.take(changed)]))
+        tokens = vocabulary.with_room(lambda: tokenize(spellings, vocabulary))
         loose_keys, words = _describe(vocabulary.types, tokens)
         for name, part in {
             "kind": names["kind"].to_numpy(),
             "style": styles,
             "signature": signatures,
             "target_signature": signatures[firsts],
-            "long": long,
+            "long": np.concatenate([long, long[changed]]) + self._count,
             "loose_key": loose_keys,
             "words": words,
         }.items():
             self._parts[name].append(part)
+        self._count += len(names)
 
     def _take(self, part: str) -> Array:
         return np.concatenate(self._parts.pop(part))
 
     def finish(
         self, keys: HashIndex, key_of_name: Array, gene_table: pa.Table, facts: Facts
-    ) -> tuple[Entries, Targets, Genes, Clusters, LooseNames]:
+    ) -> tuple[Entries, Targets, Genes, Clusters, Redirects]:
         signatures, firsts = np.unique(self._take("target_signature"), return_index=True)
         rows = pa.Table.from_batches(self._targets)
         self._targets.clear()
@@ -82,7 +89,7 @@ class Meanings:
             words,
         )
         entries = _entries(key_of_name, len(keys.hashes), target_of_name, self._take("kind"), self._take("style"))
-        return entries, targets, genes, clusters, _loose_names(self._take("loose_key"), key_of_name[long])
+        return entries, targets, genes, clusters, redirects(self._take("loose_key"), key_of_name[long])
 
 
 def _order_targets(gene_ids: pa.Array, firsts: Array, gene_table: pa.Table, facts: Facts) -> tuple[Array, Array]:
@@ -115,19 +122,20 @@ def _describe(types: Types, tokens: Tokens) -> tuple[Array, Array]:
     keys, words = np.empty(count, np.uint64), np.zeros((count, 32), np.uint8)
     text, codes = np.empty(MAX_NAME, np.uint8), np.empty(MAX_NAME, np.uint8)
     for name in range(count):
-        size = spell_tokens(types, tokens, np.int64(tokens.texts[name]), np.int64(tokens.texts[name + 1]), text)
+        size = spell_tokens(types, tokens, tokens.texts[name], tokens.texts[name + 1], text)
         keys[name], word_count = loose_key(text, 0, size, codes)
         for word in range(word_count):
             words[name, codes[word] >> 3] |= 1 << (codes[word] & 7)
     return keys, words
 
 
-def _loose_names(keys: Array, names: Array) -> LooseNames:
+def redirects(keys: Array, names: Array) -> Redirects:
+    """Those to a name of -1 are left out."""
     order = np.lexsort((names, keys))
     keys, names = keys[order], names[order]
-    new = np.ones(len(keys), bool)
-    new[1:] = (keys[1:] != keys[:-1]) | (names[1:] != names[:-1])
-    return LooseNames(index_hashes(keys[new]), names[new])
+    new = names >= 0
+    new[1:] &= (keys[1:] != keys[:-1]) | (names[1:] != names[:-1])
+    return Redirects(index_hashes(keys[new]), names[new])
 
 
 def _entries(keys: Array, key_count: int, targets: Array, kinds: Array, styles: Array) -> Entries:

@@ -11,18 +11,19 @@ from bulktag.lexicon.lexicon import Cue, Organisms
 from bulktag.lexicon.spelling import spell_names
 from bulktag.text.vocabulary import Vocabulary
 
-_BINOMIAL = re.compile(r"([A-Z])[a-z]+( [a-z]{4,})")
+_FORMAL = ("scientific", "common")
+_BINOMIAL = re.compile(r"^([A-Z])[a-z]+( [a-z]{4,})$")
 _PIECE = re.compile(r"\d+|[^\W\d_]+")  # `MCF7` is also written `MCF-7`
 
 
 def index_organisms(organisms: pa.Table, vocabulary: Vocabulary) -> Organisms:
-    """Of rows with one name, the first that is not a bystander's wins."""
-    rows = [(row["name"], row["tax_id"], CUES[row["kind"]]) for row in organisms.to_pylist()]
+    """Of rows with one name the first wins, but formal names come last."""
+    given = [(row["name"], row["tax_id"], row["kind"]) for row in organisms.to_pylist()]
     # Any name of an organism that is a subject of study says as much as those that mark it as one.
-    subjects = {tax_id: cue for _, tax_id, cue in rows if cue in (Cue.ORGANISM, Cue.VERTEBRATE)}
-    rows.sort(key=lambda row: row[2] == Cue.BYSTANDER)
-    rows = [(name, tax_id, cue or subjects.get(tax_id, cue)) for name, tax_id, cue in rows]
-    rows += [(found.expand(r"\1.\2"), *rest) for name, *rest in rows if (found := _BINOMIAL.fullmatch(name))]  # type: ignore[misc]
+    subjects = {tax_id: kind for _, tax_id, kind in given if kind in ("organism", "vertebrate")}
+    given.sort(key=lambda row: row[2] in _FORMAL)
+    rows = [(name, taxon, CUES[subjects.get(taxon, kind) if kind in _FORMAL else kind]) for name, taxon, kind in given]
+    rows += [(_BINOMIAL.sub(r"\1.\2", name), taxon, cue) for name, taxon, cue in rows]  # S. pombe
     rows += [(name[: piece.end()], 0, Cue.BYSTANDER) for name, _, _ in rows for piece in _PIECE.finditer(name)]
 
     spelled = spell_names(pa.array([row[0] for row in rows], pa.string()), vocabulary)

@@ -28,7 +28,9 @@ def cluster_labels(genes: pa.Table, orthologs: pa.Table) -> Array:
     gene_ids, symbols = genes["gene_id"], pc.utf8_upper(genes["symbol"])
     human = pc.equal(genes["tax_id"], HUMAN_TAXON)
     rodent = pc.is_in(genes["tax_id"], pa.array([MOUSE_TAXON, RAT_TAXON], pa.int32()))
-    namesake = pc.if_else(rodent, _only(symbols.filter(human), gene_ids.filter(human), symbols), None)
+    first_copies = pc.replace_substring_regex(symbols, r"^(MIR\d+)A$", r"\1")  # the mouse's MIR21 is Mir21a
+    namesakes = (_only(symbols.filter(human), gene_ids.filter(human), wanted) for wanted in (symbols, first_copies))
+    namesake = pc.if_else(rodent, pc.coalesce(*namesakes), None)
     others = orthologs.filter(pc.not_equal(orthologs["tax_id"], HUMAN_TAXON))
     others = others.filter(pc.is_in(others["gene_id"], gene_ids.filter(genes["human_gene_id"].is_null())))
     groups = others["group"].take(pc.index_in(gene_ids, others["gene_id"]))

@@ -50,6 +50,7 @@ def build(
 ) -> None:
     """Build a lexicon from gene_info, HGNC or UniProt files, and from lists or tables of names."""
     from bulktag.lexicon.build import LexiconBuilder
+    from bulktag.lexicon.facts import read_facts
     from bulktag.lexicon.lexicon import save_lexicon
     from bulktag.lexicon.sources import read_names
 
@@ -58,7 +59,15 @@ def build(
     builder = LexiconBuilder(species or (), _lines(stop_list), _lines(english))
     report = builder.report
     # Every format is told first, so that a mistake in the last source does not wait for the first.
+    facts = {source: found for source in sources if (found := read_facts(source))}
+    sources = [source for source in sources if source not in facts]
+    if not sources:
+        raise RefusedError(f"{output}: not written, since no source holds gene names. Add a database or a list.")
     streams = [read_names(source, table, report.dropped, species or ()) for source in sources]
+    for source, (what, tables) in facts.items():
+        log.info("%s: read as %s.", source, what)
+        for rows in tables:
+            builder.facts.add(rows)
     for source, stream in zip(sources, streams, strict=True):
         kept, dropped = report.kept, report.dropped.total()
         for names in stream:

@@ -17,7 +17,7 @@ from bulktag.lexicon.linking.species import MAX_SPECIES, species_slot
 SPECIES_EVIDENCE = (
     *("default", "unopposed", "unnamed"),  # the species to assume; no other is named; this one is neither
     *("named", "words", "cell_lines", "hints", "share", "in_title", "named_first"),
-    *("same_sentence", "named_last", "prefix"),
+    *("same_sentence", "named_last", "prefix", "foreign"),
     *("its_name", "its_symbol", "its_style"),  # the name is this species' own, not just an ortholog's
     *("symbol_share", "style_share"),  # the same for all the text's names
     *("remote", "remote_nothing"),  # neither a vertebrate nor the default
@@ -36,30 +36,32 @@ CANDIDATE = np.dtype(
 
 @helper
 def _count_names(tallies: Array, names: Array, parts: Array, hits: Array) -> None:
-    """For each species of each text, count the parts that are its symbols, and those also written its way."""
-    last_part = symbols = styled = -1
-    for hit in hits:
-        if hit.part != last_part:
-            last_part, symbols, styled = hit.part, 0, 0
-            tallies[names[parts[hit.part].name].text, 0].parts += 1
-        if hit.kind == SYMBOL:
-            species = tallies[names[parts[hit.part].name].text]
-            slot = species_slot(species, np.int64(hit.tax_id), False)
-            if slot >= 0:
-                species[slot].symbols += not symbols >> slot & 1
-                species[slot].styled += hit.same_style and not styled >> slot & 1
-                symbols, styled = symbols | 1 << slot, styled | hit.same_style << slot
+    """For each species of each text, count the names that are its symbols, and those also written its way."""
+    symbols = styled = 0
+    for index in range(len(hits)):
+        hit, name = hits[index], parts[hits[index].part].name
+        species = tallies[names[name].text]
+        slot = species_slot(species, hit.tax_id, False) if hit.kind == SYMBOL else -1
+        if slot >= 0:
+            symbols, styled = symbols | 1 << slot, styled | hit.same_style << slot
+        if index + 1 == len(hits) or parts[hits[index + 1].part].name != name:
+            species[0].names += names[name].is_first
+            for slot in range(MAX_SPECIES * names[name].is_first):
+                species[slot].symbols += symbols >> slot & 1
+                species[slot].styled += styled >> slot & 1
+                species[slot].only += symbols == styled == 1 << slot
+            symbols = styled = 0
 
 
 @helper
 def _weigh(candidate: Any, species: Array, name: Any, part: Any, nothing: bool) -> None:
-    slot = species_slot(species, np.int64(candidate.tax_id), False)
+    slot = species_slot(species, candidate.tax_id, False)
     candidate.prefix = candidate.tax_id == part.prefix
     if part.tax_id:
         candidate.default = candidate.named = 1
         return
     if slot < 0:
-        candidate.unnamed = 1
+        candidate.foreign = not candidate.prefix
         return
     tally, total = species[slot], 0
     for other in species:
@@ -74,8 +76,8 @@ def _weigh(candidate: Any, species: Array, name: Any, part: Any, nothing: bool) 
     candidate.cell_lines, candidate.hints = np.log1p(np.float32(tally.cell_lines)), np.log1p(np.float32(tally.hints))
     candidate.share, candidate.in_title, candidate.named_first = cues / max(total, 1), tally.in_title, tally.first
     candidate.same_sentence, candidate.named_last = name.near >> slot & 1, name.latest == slot
-    candidate.symbol_share = tally.symbols / (species[0].parts + 1)
-    candidate.style_share = tally.styled / (species[0].parts + 1)
+    candidate.symbol_share = tally.symbols / (species[0].names + 1)
+    candidate.style_share = tally.styled / (species[0].names + 1)
     candidate.remote = slot and not (tally.vertebrate or is_mammal_model(tally.tax_id))
     candidate.remote_nothing = candidate.remote * nothing
 
@@ -119,7 +121,7 @@ def find_candidates(
             for tally in species[1 : 1 if part.tax_id else MAX_SPECIES]:
                 taxa[taxon_count] = tally.tax_id
                 cues = tally.words + tally.cell_lines + tally.hints
-                taxon_count += cues > 0 or (tally.tax_id == MOUSE_TAXON and tally.styled > 0)
+                taxon_count += cues > 0 or (tally.tax_id == MOUSE_TAXON and tally.styled + tally.only > 1)
             taxa[taxon_count] = part.prefix
             taxon_count += part.prefix != 0 and not part.tax_id
         if sense.excluded or found.family[sense.part] >= 0:
@@ -139,21 +141,23 @@ def find_candidates(
             tax_id = 0 if last else taxa[turn]
             for at in range(first_hit, stop_hit):
                 hit = hits[at]
-                if of_hit[at] == index and (last or hit.tax_id == tax_id):
-                    place, count = _add(
-                        candidates, first, count, hit.gene_id, np.int64(hit.tax_id), np.int64(hit.target)
-                    )
+                if of_hit[at] == index and (
+                    hit.own or is_mammal_model(hit.tax_id) or (hit.kind == SYMBOL and hit.same_style)
+                    if last
+                    else hit.tax_id == tax_id
+                ):
+                    place, count = _add(candidates, first, count, hit.gene_id, hit.tax_id, hit.target)
                     candidate = candidates[place]
                     candidate.its_name, candidate.its_symbol = 1, max(candidate.its_symbol, hit.kind == SYMBOL)
                     candidate.its_style = max(candidate.its_style, hit.kind == SYMBOL and hit.same_style)
             if count == before:
                 for member in members:
                     if tax_ids[member] == tax_id:
-                        count = _add(candidates, first, count, gene_ids[member], tax_id, np.int64(member))[1]
+                        count = _add(candidates, first, count, gene_ids[member], tax_id, member)[1]
             slot = species_slot(species, tax_id, False)
             alike = len(members) > 0 and slot >= 0 and species[slot].vertebrate
             if count == before and (sense.nothing or alike) and not last:
-                count = _add(candidates, first, count, np.int64(0), tax_id, np.int64(-1))[1]
+                count = _add(candidates, first, count, 0, tax_id, -1)[1]
         for candidate in candidates[first:count]:
             candidate.sense = index
             _weigh(candidate, species, name, part, sense.nothing != 0)

@@ -10,7 +10,7 @@ from bulktag.lexicon.linking.helpers import (
     helper,
 )
 
-SURE = 0.5  # a sense must be likelier than all others together
+_DOUBT = 0.75  # the weight of "nothing", which the corpora overstate by marking many a gene's own name as a family
 
 LINK = np.dtype(
     [
@@ -55,23 +55,26 @@ def _prefer_own(senses: Array, candidates: Array, scores: Array) -> None:
 
 
 @helper
-def _best(candidates: Array, scores: Array) -> int:
-    """The likeliest candidate of a sense that is sure, unless another gene is as likely; or -1."""
-    top, total = -np.inf, 0.0
+def _best(senses: Array, candidates: Array, scores: Array) -> int:
+    """The likeliest candidate of a sense that outweighs all others together, unless another is as likely; or -1."""
+    top, total, doubt = -np.inf, 0.0, 0.0
     for score in scores:
         top = max(top, score)
     best, best_mass, leader, mass, tied = -1, 0.0, 0, 0.0, False
     for index in range(len(candidates)):
+        chance = np.exp(scores[index] - top)
+        if senses[candidates[index].sense].nothing:
+            doubt += chance
+            continue
         if index == 0 or candidates[index].sense != candidates[index - 1].sense:
             leader, mass, tied = index, 0.0, False
         elif scores[index] >= scores[leader]:
             tied = scores[index] == scores[leader]
             leader = index
-        chance = np.exp(scores[index] - top)
         mass, total = mass + chance, total + chance
         if mass > best_mass:
             best, best_mass = -1 if tied else leader, mass
-    return best if best_mass > SURE * total else -1
+    return best if best_mass > max(total - best_mass, _DOUBT * doubt) else -1
 
 
 @kernel
@@ -88,7 +91,7 @@ def choose(senses: Array, families: Array, hits: Array, candidates: Array, sense
             scores[stop] += sense_scores[candidates[stop].sense]
             stop += 1
         _prefer_own(senses, candidates[first:stop], scores[first:stop])
-        best = _best(candidates[first:stop], scores[first:stop])
+        best = _best(senses, candidates[first:stop], scores[first:stop])
         if best >= 0:
             chosen = candidates[first + best]
             link.gene_id, link.tax_id, link.target = chosen.gene_id, chosen.tax_id, chosen.target

@@ -3,9 +3,9 @@
 import numpy as np
 
 from bulktag.core.arrays import Array
+from bulktag.core.hashing import mix
 from bulktag.lexicon.linking.helpers import (
     IS_DIGIT,
-    IS_SIGN,
     IS_UPPER,
     helper,
     place_of,
@@ -24,13 +24,14 @@ from bulktag.lexicon.linking.pieces import (
     next_piece,
 )
 from bulktag.lexicon.linking.variants import Known, is_known
+from bulktag.text.keys import fold
 from bulktag.text.tokens import COMMA, HYPHEN, SLASH
 from bulktag.text.word_lists import word_list
 
 MAX_MEMBERS = 12
 
 _CONJUNCTIONS = word_list("and or")
-_S, _ZERO = b"s0"
+_S, _ZERO, _PLUS = b"s0+"
 
 
 @helper
@@ -53,7 +54,7 @@ def _cut_items(text: Array, end: int, items: Array) -> tuple[int, bool]:
             enumerates |= kind == last_kind and kind != WORD and (kind != LETTER or stop == end)
             items[count, 0] = start
             count += 1
-        items[count - 1, 1], parted, last_kind = stop, False, kind
+        items[count - 1, 1], parted, last_kind = stop + (stop < end and text[stop] == _PLUS), False, kind
 
 
 @helper
@@ -102,14 +103,14 @@ def _write_range(known: Known, text: Array, end: int, members: Array, sizes: Arr
 @helper
 def split_list(known: Known, text: Array, end: int, items: Array, codes: Array, members: Array, sizes: Array) -> int:
     """Write the names that `text[:end]` lists into the rows of `members`, and return their number: 0 if it is one."""
-    marks = 0
-    for at in range(end):
-        marks += IS_SIGN[text[at]] and (text[at] != HYPHEN or (at > 0 and IS_DIGIT[text[at - 1]]))
-    if not marks:
-        return 0
     count, enumerates = _cut_items(text, end, items)
-    # Keys ignore signs, so `MMP-1/3` must not be looked up whole.
-    if not enumerates and is_known(known, text, 0, end):
+    if count < 2 and not IS_DIGIT[text[end - 1]]:
+        return 0
+    key = mix(fold(text, 0, end)[0])
+    if place_of(known.own_keys, key) >= 0 > place_of(known.keys, key):
+        return 0
+    # Keys ignore signs, so `MMP-1/3` must not be looked up whole; `F4/80` may be.
+    if (not enumerates or (IS_DIGIT[text[end - 1]] and IS_DIGIT[text[end - 2]])) and is_known(known, text, 0, end):
         return 0
     if count < 2:
         return _write_range(known, text, end, members, sizes)

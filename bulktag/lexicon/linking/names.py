@@ -17,14 +17,16 @@ from bulktag.text.vocabulary import look_up
 NAME = np.dtype(
     [
         ("key", np.uint64),
+        ("spelling", np.uint64),  # a hash of it and its long form, exactly as written
         ("text", np.int32),
         ("first", np.int32),
         ("stop", np.int32),
         ("long_first", np.int32),  # of its long form, which is empty if the text defines none
         ("long_stop", np.int32),
         ("tax_id", np.int32),  # of the organism just before it, as in "mouse Trp53"
-        ("near", np.uint8),  # a bit for each of the text's species that shares a sentence with it
+        ("near", np.uint8),  # a bit for each of the text's species that its sentence names
         ("latest", np.int8),  # the one that was named last before its first mention
+        ("is_first", np.bool_),  # a name is repeated for each set of species that it stands with
         ("long_tagged", np.bool_),
     ],
     align=True,
@@ -49,6 +51,20 @@ def remember(slots: Array, key: Hash, value: int) -> int:
     return value if found < 0 else found
 
 
+@helper
+def _spelling(facts: Array, tokens: Tokens, first: int, stop: int) -> Hash:
+    state = np.uint64(0)
+    for token in range(first, stop):
+        spaced = token > first and tokens.start[token] != tokens.end[token - 1]
+        state = combine(state + np.uint64(spaced), facts[tokens.type[token]].hash)
+    return state
+
+
+@helper
+def _key(facts: Array, tokens: Tokens, first: int, stop: int) -> Hash:
+    return span_key(facts, tokens, first, stop)[0]
+
+
 @kernel
 def _index_definitions(
     facts: Array, tokens: Tokens, definitions: Definitions, firsts: Array, stops: Array
@@ -65,7 +81,7 @@ def _index_definitions(
             starts[index] = firsts[span] if tagged else -1
             remember(slots, combine(definitions.key[index], text), index)
             if tagged:
-                remember(slots, combine(span_key(facts, tokens, starts[index], stop)[0], text), index)
+                remember(slots, combine(_key(facts, tokens, starts[index], stop), text), index)
     return slots, starts
 
 
@@ -83,7 +99,7 @@ def find_names(
     """A NAME for each, in the order of the texts, and the name of each span."""
     names, name_of_span = np.zeros(len(firsts), NAME), np.empty(len(firsts), np.int32)
     defined, long_firsts = _index_definitions(facts, tokens, definitions, firsts, stops)
-    seen = new_slots(len(firsts))
+    seen, met = new_slots(len(firsts)), new_slots(len(firsts))
     count = text = sentence = cue = near = 0
     for span in range(len(firsts)):
         first, stop = firsts[span], stops[span]
@@ -101,7 +117,7 @@ def find_names(
         while cues[cue].first <= first:
             cue += 1
 
-        key, tax_id, latest = span_key(facts, tokens, first, stop)[0], 0, -1
+        key, tax_id, latest = _key(facts, tokens, first, stop), 0, -1
         last = cues[max(cue - 1, 0)]
         if tokens.texts[text] <= last.first <= first:
             latest = last.slot
@@ -112,21 +128,27 @@ def find_names(
                 and max(place_of(known.keys, key), place_of(known.own_keys, key)) < 0
             ):
                 first = last.stop + (tokens.sign[last.stop] == HYPHEN)
-                key, tax_id = span_key(facts, tokens, first, stop)[0], last.tax_id
+                key, tax_id = _key(facts, tokens, first, stop), last.tax_id
             elif last.binds and last.stop == first and first > sentences[sentence]:
                 tax_id = last.tax_id
         definition = look_up(defined, combine(key, text))[0]
+        if definition >= 0 and key != definitions.key[definition] and place_of(known.own_keys, key) >= 0:
+            definition = -1  # a long form that the user has listed keeps its own ID
         key = definitions.key[definition] if definition >= 0 else key
 
-        name_of_span[span] = remember(seen, combine(combine(key, text), tax_id), count)
+        # A user's names may differ in case alone.
+        exact = _spelling(facts, tokens, first, stop) if place_of(known.own_keys, key) >= 0 else key
+        name_of_span[span] = remember(seen, combine(combine(exact, text), tax_id << 8 | near), count)
         name = names[name_of_span[span]]
         name.near |= near
         if name_of_span[span] == count:
             count += 1
-            name.key = key
+            name.key, name.is_first = key, remember(met, combine(key, text), span) == span
             name.text, name.first, name.stop, name.tax_id, name.latest = text, first, stop, tax_id, latest
             if definition >= 0:
                 name.first, name.stop = definitions.short_first[definition], definitions.short_stop[definition]
                 name.long_tagged, name.long_stop = long_firsts[definition] >= 0, definitions.long_stop[definition]
                 name.long_first = long_firsts[definition] if name.long_tagged else definitions.long_first[definition]
+            long_spelling = _spelling(facts, tokens, name.long_first, name.long_stop)
+            name.spelling = combine(_spelling(facts, tokens, name.first, name.stop), long_spelling)
     return names[:count], name_of_span

@@ -6,13 +6,14 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.kernels import kernel
+from bulktag.lexicon.lexicon import HUMAN_TAXON
 from bulktag.lexicon.linking.helpers import (
     helper,
 )
-from bulktag.lexicon.linking.variants import LONG_FORM, PARTIAL
+from bulktag.lexicon.linking.variants import INITIALS, LONG_FORM, PARTIAL
 from bulktag.lexicon.names import Kind
 
-_LISTED = int(Kind.LISTED)
+_SYMBOL, _LISTED = int(Kind.SYMBOL), int(Kind.LISTED)
 _FOR_GENE = 3
 
 
@@ -24,6 +25,21 @@ def find_gene(gene_ids: Array, by_id: Array, gene_id: int) -> int:
         middle = (low + high) // 2
         low, high = (middle + 1, high) if gene_ids[by_id[middle]] < gene_id else (low, middle)
     return int(by_id[low]) if low < len(by_id) and gene_ids[by_id[low]] == gene_id else -1
+
+
+@helper
+def _namesake(base_hits: Array, stop: int, hit: Any) -> int:
+    """The cluster of a new gene: that of its human namesake, if its species has no other; or else one of its own."""
+    cluster = -1 - hit.cluster
+    for at in range(stop - 1 if hit.kind == _SYMBOL else -1, -1, -1):
+        other = base_hits[at]
+        if other.part != hit.part:
+            break
+        if other.key == hit.key and other.kind == _SYMBOL:
+            if other.tax_id == hit.tax_id:
+                return int(-1 - hit.cluster)
+            cluster = other.cluster if other.tax_id == HUMAN_TAXON else cluster
+    return int(cluster)
 
 
 @kernel
@@ -41,14 +57,14 @@ def merge_hits(base_hits: Array, own_hits: Array, gene_ids: Array, by_id: Array,
         hit.own = True
         if hit.gene_id:
             hit.target = find_gene(gene_ids, by_id, hit.gene_id)
-            hit.cluster = clusters[hit.target] if hit.target >= 0 else -1 - hit.cluster
+            hit.cluster = clusters[hit.target] if hit.target >= 0 else _namesake(base_hits, base, hit)
     return hits
 
 
 @helper
 def _fit(hit: Any, link: Any) -> int:
     """A list's name as it stands comes first, then its variants, then a database's entry for the gene or species."""
-    if hit.how & PARTIAL and not hit.gene_id:
+    if hit.how & (PARTIAL | INITIALS) and not hit.gene_id:
         return 0
     if hit.kind == _LISTED:
         return int(_FOR_GENE + 1 + hit.same_style + 2 * (hit.how & ~LONG_FORM == 0) + 2 * (hit.how == 0))

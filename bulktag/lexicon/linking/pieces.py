@@ -29,7 +29,7 @@ _GREEK_LETTERS = np.frombuffer(b"abgdezhqiklmnxoprstufcyw", np.uint8)
 _ROMAN = word_list("i ii iii iv v vi vii viii ix x xi xii xiii")
 _FILLERS = word_list(
     "the of for and to in with protein gene type subunit isoform isozyme isoenzyme form member family subfamily chain "
-    "polypeptide precursor homolog homologue molecule containing human"
+    "polypeptide precursor preproprotein proprotein homolog homologue molecule containing human"
 )
 # Added to a name, each of these makes it another gene's. Their codes are theirs alone.
 CHANGERS = word_list(
@@ -96,11 +96,12 @@ def next_piece(text: Array, at: int, end: int) -> tuple[int, int, int, Hash]:
     if small > at and position(_GREEK, _word_hash(text, small, stop)) >= 0:
         stop = small
     word = _word_hash(text, at, stop)
-    roman, greek = position(_ROMAN, word), position(_GREEK, word)
-    if roman >= 0 and IS_UPPER[text[stop - 1]]:
+    roman = position(_ROMAN, word) if IS_UPPER[text[stop - 1]] else -1
+    if roman >= 0:
         return at, stop, ROMAN, np.uint64(roman + 1)
     if stop == at + 1:
         return at, stop, LETTER, np.uint64(TO_LOWER[text[at]] << 32)
+    greek = position(_GREEK, word) if stop - at < 8 else -1
     if greek >= 0:
         return at, stop, GREEK, np.uint64(np.int64(_GREEK_LETTERS[greek]) << 32)
     return at, stop, WORD, word

@@ -14,19 +14,19 @@ from bulktag.lexicon.linking.helpers import (
 from bulktag.lexicon.linking.names import new_slots, remember
 from bulktag.lexicon.linking.pieces import CHANGERS
 from bulktag.lexicon.linking.species import species_slot
-from bulktag.lexicon.linking.variants import LONG_FORM, LOOSE, PARTIAL, PLURAL, RESPELLED, TRIMMED
+from bulktag.lexicon.linking.variants import INITIALS, LONG_FORM, LOOSE, PARTIAL, PLURAL, RESPELLED, TRIMMED, USUAL
 from bulktag.lexicon.names import Kind
 from bulktag.text.vocabulary import look_up
 
 SENSE_EVIDENCE = (
     *("symbol", "full_name", "alias", "designation"),  # what the name is to the cluster
-    *("same_style", "human_name", "rodent_name", "short_alias"),
-    *("trimmed", "plural", "loose", "respelled", "partial"),  # what it took to find the name
+    *("usual", "same_style", "human_name", "rodent_name", "short_alias"),
+    *("trimmed", "plural", "loose", "respelled", "partial", "initials"),  # what it took to find the name
     *("both_forms", "long_form_only", "short_form_only"),
     *("shared_words", "other_words"),  # the shares of the part's words that the cluster's names have, and lack
-    "named_otherwise",  # by another name in the text
-    *("papers", "discontinued"),
-    *("nothing", "nothing_listed"),
+    *("named_otherwise", "named_officially"),  # by another name in the text
+    *("papers", "papers_behind", "fame", "alias_fame", "discontinued"),
+    *("nothing", "listed", "numbered", "has_siblings", "commonness", "defined", "length", "common_official"),
 )
 SENSE = np.dtype(
     [
@@ -42,6 +42,7 @@ SENSE = np.dtype(
 )
 SYMBOL, _FULL_NAME, _ALIAS, _DESIGNATION, _FAMILY, _ = map(int, Kind)
 _SHORT, _LONG = 1, 2
+_MOST_FOREIGN = 100  # hits in species that the text does not name; with more, none can stand out
 
 
 class Senses(NamedTuple):
@@ -61,18 +62,28 @@ def _family(hits: Array, first: int, stop: int, tallies: Array) -> int:
     """A family's name is the family, unless it is also a gene's official one, as `TNF` is. A long form has its way."""
     form = 0
     for index in range(first, stop):
-        form |= 0 if hits[index].how & PARTIAL else hits[index].how & LONG_FORM
+        hit = hits[index]
+        official = hit.kind == _FULL_NAME and hit.tax_id == HUMAN_TAXON and not hit.how & LOOSE
+        if official or (hit.kind == _FAMILY and not hit.how & (PARTIAL | INITIALS)):
+            form |= hit.how & LONG_FORM
     family = -1
     for index in range(first, stop):
-        if hits[index].kind == _FAMILY and hits[index].how & LONG_FORM == form and (family < 0 or hits[index].own):
-            family = index
+        hit = hits[index]
+        if hit.kind == _FAMILY and hit.how & LONG_FORM == form:
+            better = family < 0 or hit.own or (hits[family].how & LOOSE and hit.how & ~LONG_FORM <= TRIMMED)
+            family = index if better else family
     for index in range(first, stop if family >= 0 else first):
         hit = hits[index]
         if hit.gene_id and hit.how & LONG_FORM == form and not hit.how & PLURAL:
-            slot = species_slot(tallies, np.int64(hit.tax_id), False)
+            slot = species_slot(tallies, hit.tax_id, False)
             named = hit.tax_id == HUMAN_TAXON or (slot >= 0 and tallies[slot].words and hit.same_style)
-            beside = hit.how & PARTIAL and hit.key != hits[family].key and is_mammal_model(hit.tax_id)  # NF-kB p65
-            if (named and hit.kind <= _FULL_NAME and not hit.how & LOOSE) or beside:
+            closer = (
+                hit.tax_id == HUMAN_TAXON and hits[family].how & LOOSE and hit.how & ~(LONG_FORM | USUAL) <= TRIMMED
+            )
+            beside = hit.how & hits[family].how & PARTIAL and hit.key != hits[family].key and not hit.how & LOOSE
+            if (named and hit.kind <= _FULL_NAME and not hit.how & LOOSE) or closer:
+                return -1
+            if beside and is_mammal_model(hit.tax_id):  # NF-kB p65
                 return -1
     return family
 
@@ -86,8 +97,9 @@ def _note_hit(sense: Any, hit: Any) -> None:
     sense.same_style = max(sense.same_style, hit.same_style)
     sense.human_name = max(sense.human_name, hit.tax_id == HUMAN_TAXON)
     sense.rodent_name = max(sense.rodent_name, hit.tax_id == MOUSE_TAXON or hit.tax_id == RAT_TAXON)
-    sense.how = min(sense.how, hit.how & ~LONG_FORM)
-    sense.forms |= _LONG if hit.how & LONG_FORM else _SHORT
+    sense.how = min(sense.how, hit.how & ~(LONG_FORM | USUAL))
+    sense.usual = max(sense.usual, hit.how & USUAL != 0)
+    sense.forms |= (0 if hit.how & (PARTIAL | INITIALS) else _LONG) if hit.how & LONG_FORM else _SHORT
     sense.own |= hit.own
 
 
@@ -95,15 +107,20 @@ def _note_hit(sense: Any, hit: Any) -> None:
 def _weigh(sense: Any, part: Any, name: Any, clusters: Clusters) -> None:
     how, cluster = sense.how, sense.cluster
     sense.trimmed, sense.plural, sense.loose = how & TRIMMED != 0, how & PLURAL != 0, how & LOOSE != 0
-    sense.respelled, sense.partial = how & RESPELLED != 0, how & PARTIAL != 0
+    sense.respelled, sense.partial, sense.initials = how & RESPELLED != 0, how & PARTIAL != 0, how & INITIALS != 0
     sense.both_forms, sense.long_form_only = sense.forms == _SHORT | _LONG, sense.forms == _LONG
-    sense.short_form_only = sense.forms == _SHORT and name.long_stop > 0
+    sense.short_form_only = not sense.forms & _LONG and name.long_stop > 0
     sense.short_alias = part.size <= 3 and sense.forms == _SHORT and not sense.symbol
+    sense.common_official = max(sense.full_name, sense.usual) * (part.commonness / 10) ** 2
+    sense.plural *= 1 - sense.full_name
     sense.alias *= 1 - sense.symbol
+    sense.excluded = part.is_group and how != 0
     if cluster < 0:
         return
     sense.papers, sense.discontinued = clusters.papers[cluster] / (4 * PAPER_STEPS), clusters.discontinued[cluster]
-    if not part.word_count or (sense.forms & _LONG and not sense.partial):
+    sense.fame = max(sense.papers - 2, 0)
+    sense.alias_fame = sense.papers * (1 - max(sense.symbol, sense.full_name))
+    if not part.word_count or sense.forms & _LONG:
         return
     words, shared, described = clusters.words[cluster], 0, False
     for byte in words:
@@ -112,7 +129,9 @@ def _weigh(sense: Any, part: Any, name: Any, clusters: Clusters) -> None:
         code = part.words[word]
         has = words[code >> 3] >> (code & 7) & 1
         shared += has
-        sense.excluded |= code < len(CHANGERS) and not has and sense.partial != 0  # leptin is not a leptin receptor
+        sense.excluded |= (
+            code < len(CHANGERS) and not has and how & (PARTIAL | INITIALS) != 0
+        )  # leptin is not a leptin receptor
     if described:
         sense.shared_words, sense.other_words = shared / part.word_count, 1 - shared / part.word_count
         # "allergic rhinitis (AR)"
@@ -130,8 +149,8 @@ def find_senses(clusters: Clusters, tallies: Array, names: Array, parts: Array, 
         species, plausible, long_known = tallies[name.text], 0, False
         while stop < len(hits) and hits[stop].part == index:
             hit = hits[stop]
-            counts = is_mammal_model(hit.tax_id) or hit.tax_id in (part.tax_id, part.prefix) or hit.own
-            counts = hit.gene_id != 0 and (counts or species_slot(species, np.int64(hit.tax_id), False) >= 0)
+            counts = is_mammal_model(hit.tax_id) or hit.tax_id in (part.tax_id, part.prefix) or not hit.tax_id
+            counts = hit.gene_id != 0 and (counts or species_slot(species, hit.tax_id, False) >= 0)
             of_hit[stop] = counts - 1
             plausible += counts
             long_known |= hit.how & LONG_FORM != 0
@@ -139,11 +158,17 @@ def find_senses(clusters: Clusters, tallies: Array, names: Array, parts: Array, 
         family = _family(hits, first, stop, species)
         families[index] = family if long_known or name.long_tagged or not name.long_stop else -1
         nothing = senses[count]
-        nothing.part, nothing.nothing, nothing.nothing_listed = index, 1, part.listed
+        nothing.part, nothing.nothing, nothing.listed = index, 1, part.listed
+        nothing.numbered, nothing.has_siblings, nothing.commonness = (
+            part.numbered,
+            part.has_siblings,
+            (part.commonness / 10) ** 2,
+        )
+        nothing.defined, nothing.length = name.long_stop > 0, np.log1p(np.float32(part.size))
         count += 1
         for at in range(first, stop):
             hit = hits[at]
-            if family >= 0 or not hit.gene_id or (plausible and of_hit[at] < 0):
+            if family >= 0 or not hit.gene_id or (of_hit[at] < 0 and (plausible or stop - first > _MOST_FOREIGN)):
                 of_hit[at] = -1
                 continue
             place = first_sense + 1
@@ -154,18 +179,26 @@ def find_senses(clusters: Clusters, tallies: Array, names: Array, parts: Array, 
                 count += 1
             of_hit[at] = place
             _note_hit(senses[place], hit)
-        for place in range(first_sense + 1, count):
-            _weigh(senses[place], part, name, clusters)
+        most_papers = 0.0
+        for sense in senses[first_sense + 1 : count]:
+            _weigh(sense, part, name, clusters)
+            most_papers = max(most_papers, sense.papers)
+        for sense in senses[first_sense + 1 : count]:
+            sense.papers_behind = most_papers - sense.papers
 
-    first_namer, shared = new_slots(count), new_slots(count)
+    first_namer, shared, official = new_slots(count), new_slots(count), new_slots(count)
     for second_pass in range(2):
         for sense in senses[:count]:
             name = names[parts[sense.part].name]
             key = combine(np.uint64(name.text), np.uint64(sense.cluster))
+            is_official = sense.symbol + sense.full_name > 0 and not sense.how
             if second_pass:
                 sense.named_otherwise = not sense.nothing and look_up(shared, key)[0] >= 0
+                sense.named_officially = sense.named_otherwise and not is_official and look_up(official, key)[0] >= 0
             elif not sense.nothing:
-                other = names[parts[remember(first_namer, key, np.int64(sense.part))].name]
+                if is_official:
+                    remember(official, key, sense.part)
+                other: Any = names[parts[remember(first_namer, key, sense.part)].name]
                 if other.key != name.key:
-                    remember(shared, key, np.int64(0))
+                    remember(shared, key, sense.part)
     return Senses(senses[:count], of_hit, families)

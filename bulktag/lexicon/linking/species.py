@@ -12,7 +12,7 @@ from bulktag.lexicon.linking.helpers import (
     helper,
     place_of,
 )
-from bulktag.text.keys import CAPITALS, SMALL, style_of
+from bulktag.text.keys import CAPITALS, LOWER, SMALL, style_of
 from bulktag.text.tokens import Tokens, span_key
 
 MAX_SPECIES = 8  # that one text is weighed for
@@ -22,9 +22,10 @@ TALLY = np.dtype(
         ("words", np.int32),
         ("cell_lines", np.int32),
         ("hints", np.int32),
-        ("parts", np.int32),  # in the first slot: the names of the text that some lexicon has
-        ("symbols", np.int32),
-        ("styled", np.int32),
+        ("names", np.int32),  # in the first slot: the names of the text that some lexicon has
+        ("symbols", np.int32),  # those that are its symbols
+        ("styled", np.int32),  # and are written in its letter case
+        ("only", np.int32),  # and are no symbol of the other species
         ("in_title", np.bool_),
         ("first", np.bool_),
         ("vertebrate", np.bool_),
@@ -48,7 +49,9 @@ class Species(NamedTuple):
 def mark_openers(organisms: Organisms, facts: Array, rows: Array) -> None:
     """For each word type, whether an organism's name may open with it."""
     for row in range(len(rows)):
-        rows[row] = facts[row].key_length > 0 and place_of(organisms.keys, mix(facts[row].key)) >= 0
+        rows[row] = (facts[row].key_length > (facts[row].shape == LOWER)) and place_of(
+            organisms.keys, mix(facts[row].key)
+        ) >= 0
 
 
 @helper
@@ -94,7 +97,7 @@ def find_species(
     cues, count = np.empty(len(tokens.type) + 1, CUE), 0
     tallies, span = np.zeros((len(title_ends), MAX_SPECIES), TALLY), 0
     for text in range(len(title_ends)):
-        limit, first_span, free, spoken = np.int64(tokens.texts[text + 1]), span, 0, False
+        limit, first_span, free, spoken = int(tokens.texts[text + 1]), span, 0, False
         while span < len(span_firsts) and span_firsts[span] < limit:
             span += 1
         if span == first_span:
@@ -108,7 +111,7 @@ def find_species(
             found, free = _longest_name(organisms, facts, tokens, token, limit)
             if found < 0:
                 continue
-            tax_id, kind = np.int64(organisms.tax_id[found]), organisms.cue[found]
+            tax_id, kind = organisms.tax_id[found], organisms.cue[found]
             studied = kind != _BYSTANDER
             for other in own_species:
                 studied |= other == tax_id
