@@ -28,7 +28,7 @@ class Cluster(Executor):
         try:
             from distributed import Client
         except ImportError:
-            raise RefusedError("--scheduler needs Dask. Install it with: pip install 'bulktag[dask]'") from None
+            raise RefusedError("--scheduler needs Dask. Install bulktag with its extra `dask`.") from None
         try:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:

@@ -17,7 +17,7 @@ def test_a_definition_settles_an_abbreviation_for_the_whole_text(bundled):
 
 
 def test_a_name_found_with_confidence_is_found_everywhere(bundled):
-    vague = "Later we spoke of Zorbin."
+    vague = "Dr. Zorbin lives in Paris."
     assert names(bundled, vague) == []
     found = names(bundled, f"The Zorbin gene encodes a kinase. Zorbin protein phosphorylates p53. {vague}")
     assert [text for _, text in found].count("Zorbin") == 3

@@ -49,8 +49,8 @@ def records(*rows):
 
 @every_model
 def test_a_mention(bundled, model):
-    _, p53 = bundled(model).tag("İ𝛂 Mdm2 is a ligase. It binds p53.")
-    assert p53._replace(score=1) == Mention(1, 30, 33, "p53", 1, 7157, "TP53", 9606, None, None)
+    _, p53 = bundled(model).tag("漢😀: Mdm2 is rare too. It binds p53.")
+    assert p53._replace(score=1) == Mention(1, 31, 34, "p53", 1, 7157, "TP53", 9606, None, None)
     assert 0.5 < p53.score <= 1
 
 
