@@ -111,7 +111,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, compiling: Any) -> None:
         if not self.given and compiling.data["dispatcher"].py_func.__module__.startswith("bulktag."):
             self.given = True
-            log.info("Compiling for this machine. It takes up to a minute, and happens once.")
+            log.info("Compiling for this machine. It takes a minute or two, and happens once.")
 
     def on_end(self, compiling: Any) -> None:
         pass

@@ -91,8 +91,7 @@ class PhraseFinder:
     def find(self, facts: Array, tokens: Tokens, sentences: Array, usable: Array) -> tuple[Array, Array]:
         """The first and last token of every occurrence of a phrase, nested and overlapping ones included."""
         hashes, lefts, rights = word_pairs(facts, tokens, sentences, usable)
-        pairs = find_all(self._phrases.pairs, hashes)
-        names, ends, haystack, sources = _spell(self._phrases, self._marks, pairs, lefts, rights)
+        names, ends, haystack, sources = _spell(self._phrases, self._marks, hashes, lefts, rights)
         if not len(names):
             return lefts[:0], rights[:0]
         spelled = str(names.data, "utf-16-le")
@@ -112,10 +111,11 @@ def _symbol(pair: int, place: int) -> int:
 
 @kernel
 def _spell(
-    phrases: Phrases, marks: Array, pairs: Array, lefts: Array, rights: Array
+    phrases: Phrases, marks: Array, hashes: Array, lefts: Array, rights: Array
 ) -> tuple[Array, Array, Array, Array]:
     """As symbols: the candidate phrases and where each ends; the text's pairs and which pair each symbol is from."""
     filed, offsets, members = phrases.filed, phrases.offsets, phrases.members
+    pairs = find_all(phrases.pairs, hashes)
     seen, seen_count = np.empty(len(pairs), np.int32), 0
     for pair in pairs:
         if pair >= 0 and not marks[pair]:

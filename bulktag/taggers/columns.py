@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bulktag.core.arrays import Array, Strings, to_arrow
-from bulktag.core.hashing import HashIndex, find_all, hash_strings
+from bulktag.core.hashing import HashIndex, find, hash_bytes
 from bulktag.core.kernels import kernel, unsigned
 from bulktag.lexicon.gazetteer import Matches
 from bulktag.lexicon.lexicon import Names
@@ -45,13 +45,20 @@ class TypeColumns:
         return spell_attributes(types, first, stop, self._wanted, self._names, self._tables.classes)[0]
 
     def _fill(self, first: int, rows: Array) -> None:
-        found = find_all(self._tables.values, hash_strings(self.spell(first))).reshape(len(rows), -1)
-        rows[:, : len(self._wanted)] = np.where(found >= 0, self._tables.value_numbers[found], UNSEEN)
-        spellings = to_arrow(self._vocabulary.spellings(first))
+        _number_values(self._tables.values, self._tables.value_numbers, self.spell(first), rows)
         for column, pattern in enumerate(self._tables.patterns, len(self._wanted)):
-            rows[:, column] = BOOLEANS.index("0") + matching(spellings, pattern)
+            rows[:, column] = BOOLEANS.index("0") + matching(to_arrow(self._vocabulary.spellings(first)), pattern)
         if first == EDGE:
             rows[EDGE] = 0
+
+
+@kernel
+def _number_values(values: HashIndex, numbers: Array, spelled: Strings, rows: Array) -> None:
+    data, offsets = spelled
+    attributes = (len(offsets) - 1) // len(rows)
+    for index in range(len(offsets) - 1):
+        found = find(values, hash_bytes(data, offsets[index], offsets[index + 1]))
+        rows[index // attributes, index % attributes] = numbers[found] if found >= 0 else UNSEEN
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bulktag.core.arrays import Array
+from bulktag.core.arrays import Array, Strings
 from bulktag.core.hashing import HashIndex, find_all, hash_strings
 from bulktag.core.intrinsics import add_row, borrow
 from bulktag.core.kernels import kernel, unsigned
@@ -59,8 +59,7 @@ class Crf:
     def _fill(self, first: int, rows: Array) -> None:
         types, classes = self._vocabulary.types, self._tables.columns.classes
         spelled, starts = spell_attributes(types, first, first + len(rows), self._wanted, self._names, classes)
-        table = self._tables.slot_weights
-        _sum_attributes(table, find_all(table.values, hash_strings(spelled)), starts, rows)
+        _sum_attributes(self._tables.slot_weights, spelled, starts, rows)
         if first == EDGE:
             rows[EDGE] = 0
 
@@ -71,7 +70,8 @@ class Crf:
 
 
 @kernel
-def _sum_attributes(table: SlotWeights, values: Array, starts: Array, rows: Array) -> None:
+def _sum_attributes(table: SlotWeights, spelled: Strings, starts: Array, rows: Array) -> None:
+    values = find_all(table.values, hash_strings(spelled))
     _, offsets, slots, weights = borrow(table)
     # Finding all the entries first lets the processor wait for many of them at once.
     entries = np.empty((len(values), 2), np.uint32)

@@ -65,13 +65,13 @@ def _spans_to_judge(facts: Array, batch: Batch, found: Candidates, in_name: Arra
     slots, known, candidate = _empty_slots(len(found.first) + len(definitions.key)), 0, 0
     lengths = np.zeros(_FILTER, np.uint16)  # by first type, a bit for each number of tokens to try
     for text in range(len(tokens.texts) - 1):
-        sought = [(0, 0)][:0]
+        before, sought = len(spans), [(0, 0)][:0]
         while candidate < len(found.first) and found.first[candidate] < tokens.texts[text + 1]:
             spans.append((signed(found.first[candidate]), signed(found.stop[candidate]), text, candidate))
             if found.probability[candidate] >= _CONFIDENT:
                 sought.append((signed(found.first[candidate]), signed(found.stop[candidate])))
             candidate += 1
-        for defined in range(definitions.texts[text], definitions.texts[text + 1]):
+        for defined in range(definitions.texts[text], definitions.texts[text + 1] if len(spans) > before else 0):
             ends = in_name[definitions.long_stop[defined] - 1], in_name[definitions.short_first[defined]]
             if max(ends) < LEAST_PROBABILITY:
                 continue

@@ -19,6 +19,24 @@ class Located(NamedTuple):
     score: Array
 
 
+@kernel
+def _room_for(offsets: Array) -> Located:
+    """Rows for texts with these offsets."""
+    count = len(offsets) - 1
+    return Located(
+        np.empty(count, np.int64),
+        np.empty(count, np.int8),
+        np.empty(count, np.int32),
+        np.empty(count, np.int32),
+        np.empty(count, np.int32),
+        Strings(np.empty(offsets[-1], np.uint8), offsets),
+        np.empty(count, np.float32),
+    )
+
+
+NOTHING: Located = _room_for.py_func(np.zeros(1, np.int64))  # type: ignore[attr-defined]
+
+
 @inline
 def _count_characters(data: Array, start: int, end: int) -> int:
     count = 0
@@ -34,15 +52,7 @@ def locate(batch: Batch, spans: Spans, span_of_row: Array) -> Located:
     offsets = np.zeros(count + 1, np.int64)
     for row, span in enumerate(span_of_row):
         offsets[row + 1] = offsets[row] + tokens.end[spans.stop[span] - 1] - tokens.start[spans.first[span]]
-    found = Located(
-        np.empty(count, np.int64),
-        np.empty(count, np.int8),
-        np.empty(count, np.int32),
-        np.empty(count, np.int32),
-        np.empty(count, np.int32),
-        Strings(np.empty(offsets[-1], np.uint8), offsets),
-        np.empty(count, np.float32),
-    )
+    found = _room_for(offsets)
     text, sentence, at, char = -1, 0, 0, 0
     for row, span in enumerate(span_of_row):
         first = spans.first[span]

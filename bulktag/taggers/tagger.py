@@ -18,7 +18,7 @@ from bulktag.lexicon.linker import Linker, Links
 from bulktag.taggers.brill_bayes import BrillBayes
 from bulktag.taggers.catalog import BUNDLED_LEXICON, HUMAN, model_path
 from bulktag.taggers.dictionary import Dictionary
-from bulktag.taggers.locate import Located, locate
+from bulktag.taggers.locate import NOTHING, Located, locate
 from bulktag.taggers.mentions import INDEX_FIELD, MENTION_FIELDS, SECTION_FIELD, Mention
 from bulktag.taggers.model import Model, load_model
 from bulktag.taggers.spans import outside_labels, overlay, without_stopped
@@ -133,7 +133,7 @@ class Tagger:
             if titled:
                 spans = outside_labels(spans, batch, titled.label_offsets, titled.label_chars)
             links = self._linker.link(batch, spans)
-            return locate(batch, spans, links.span), links
+            return locate(batch, spans, links.span) if len(links.span) else NOTHING, links
 
         with self._lock:
             return self._vocabulary.with_room(work)

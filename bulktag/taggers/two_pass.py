@@ -6,7 +6,8 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import HashIndex, find_all
-from bulktag.lexicon.gazetteer import Gazetteer
+from bulktag.core.kernels import kernel
+from bulktag.lexicon.gazetteer import Gazetteer, Matches
 from bulktag.lexicon.lexicon import Names
 from bulktag.taggers.crf import Crf, CrfTables, inputs_of
 from bulktag.taggers.crf_inputs import Inputs
@@ -15,7 +16,8 @@ from bulktag.taggers.evidence import WORD_FACTS, describe_words, gather_evidence
 from bulktag.taggers.judge import Judge, decide, weigh
 from bulktag.taggers.respelling import Respeller
 from bulktag.taggers.spans import inside_antibodies, keep, spelling_hashes
-from bulktag.text.batch import Batch, Spans
+from bulktag.text.batch import NO_SPANS, Batch, Spans
+from bulktag.text.tokens import Tokens
 from bulktag.text.vocabulary import TypeTable, Vocabulary
 
 
@@ -35,10 +37,12 @@ class FirstPass:
     def _fill(self, first: int, rows: Array) -> None:
         describe_words(self._vocabulary.types.facts[first:], self._names, self._classes, rows)
 
-    def propose(self, batch: Batch, inputs: Inputs) -> tuple[Pool, Array]:
-        """The candidates, and the evidence on each."""
+    def propose(self, batch: Batch, inputs: Inputs) -> tuple[Pool, Array] | None:
+        """The candidates and the evidence on each, unless there are none."""
         facts = self._vocabulary.types.facts
         candidates, in_name = self._crf.candidates(inputs, batch.sentences)
+        if not len(candidates.first):
+            return None
         pool = gather_pool(facts, batch, candidates, in_name)
         return pool, gather_evidence(facts, self._words.rows(), self._names, batch, pool, in_name)
 
@@ -53,8 +57,14 @@ class TwoPass:
     def find(self, batch: Batch) -> Spans:
         batch = self._respeller.respell(batch._replace(pretokenized=False))
         facts, matches = self._vocabulary.types.facts, self._gazetteer.match(batch)
-        pool, evidence = self._first_pass.propose(batch, inputs_of(batch, matches, self._vocabulary))
+        if not (proposed := self._first_pass.propose(batch, inputs_of(batch, matches, self._vocabulary))):
+            return NO_SPANS
+        pool, evidence = proposed
         spans = decide(pool, evidence, weigh(self._judge, evidence), self._judge.threshold, len(batch.tokens.type))
-        inside_antibodies(spans, matches, facts, batch.tokens)
-        spellings = spelling_hashes(facts, batch.tokens, spans.first, spans.stop)
-        return keep(spans, find_all(self._never, spellings) < 0)
+        return _tidy(spans, matches, self._never, facts, batch.tokens)
+
+
+@kernel
+def _tidy(spans: Spans, matches: Matches, never: HashIndex, facts: Array, tokens: Tokens) -> Spans:
+    inside_antibodies(spans, matches, facts, tokens)
+    return keep(spans, find_all(never, spelling_hashes(facts, tokens, spans.first, spans.stop)) < 0)

@@ -29,6 +29,9 @@ class Spans(NamedTuple):
     score: Array
 
 
+NO_SPANS = Spans(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))
+
+
 def cut(texts: Strings, vocabulary: Vocabulary, title_sizes: Array | None = None, pretokenized: bool = False) -> Batch:
     """Cut `texts`, which open with titles of `title_sizes` bytes. Call it within `vocabulary.with_room`."""
     tokens = tokenize(texts, vocabulary)

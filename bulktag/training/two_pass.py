@@ -19,6 +19,7 @@ from bulktag.core.errors import RefusedError
 from bulktag.core.hashing import HashIndex, distinct, index_hashes
 from bulktag.lexicon.lexicon import Names
 from bulktag.taggers.document import Pool
+from bulktag.taggers.evidence import EVIDENCE
 from bulktag.taggers.judge import Judge
 from bulktag.taggers.spans import spelling_hashes
 from bulktag.taggers.two_pass import FirstPass, TwoPassTables
@@ -63,12 +64,14 @@ def train_two_pass(
     whole, *blind = _fit_all(design, chosen, recipe.crf)
 
     log.info("Training the judge.")
-    evidence, verdicts = [], []
+    evidence, verdicts = [np.empty((0, len(EVIDENCE)), np.float32)], [np.empty(0, int)]
     ignored = [name in recipe.judge.ignore for name in corpora] + [False] * len(negatives)
     for fold, weights in enumerate(blind):
         first_pass = FirstPass(design.compile(weights), names, vocabulary)
         for index in np.flatnonzero(np.logical_not(ignored)).tolist():
-            pool, rows = first_pass.propose(parts[index].corpus.batch, parts[index].inputs)
+            if not (proposed := first_pass.propose(parts[index].corpus.batch, parts[index].inputs)):
+                continue
+            pool, rows = proposed
             verdict = _verdicts(parts[index], pool, genes_marked=index < len(corpora))
             usable = (folds[index][pool.text] == fold) & (verdict != _UNKNOWN)
             evidence.append(rows[usable])
