@@ -48,10 +48,11 @@ def commit(root: Path, work: str, manifest: Manifest, drafts: Iterable[Draft], o
     _carry_out(root, journal)
 
 
-def recover(root: Path) -> None:
-    """Finish a commit that was cut short."""
+def recover(root: Path) -> bool:
+    """Finish a commit that was cut short, and tell whether it was a rebuild's."""
     if journal := state.load(root / layout.JOURNAL, _Journal):
         _carry_out(root, journal)
+    return journal is not None and layout.REBUILD_MANIFEST in journal.removals
 
 
 def sync_folder(folder: Path) -> None:

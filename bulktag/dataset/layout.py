@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 RANGE_SIZE = 100_000
 
@@ -40,6 +41,11 @@ def require_inside(names: Iterable[str]) -> None:
     for name in names:
         if not _NAME.fullmatch(name):
             raise ValueError(f"{name!r} is no file of a dataset")
+
+
+def is_own_folder(folder: Path) -> bool:
+    """Whether it is one of those in a dataset that must hold nothing else."""
+    return folder.name in (*TABLES, PRIVATE) and (folder.parent / PRIVATE).is_dir()
 
 
 def table_of(name: str) -> str:

@@ -18,8 +18,11 @@ _RESUMABLE = {".json", ".receipt", ".events"}
 
 
 @contextmanager
-def sole_writer(root: Path) -> Iterator[None]:
-    """Lock the dataset at `root`, which need not exist yet, and finish any commit that was cut short."""
+def sole_writer(root: Path) -> Iterator[bool]:
+    """Lock the dataset at `root`, which need not exist yet, and finish any commit that was cut short.
+
+    Gives whether that commit ended a rebuild.
+    """
     private = root / layout.PRIVATE
     lock = FileLock(root / layout.LOCK, blocking=False)
     try:
@@ -32,8 +35,7 @@ def sole_writer(root: Path) -> Iterator[None]:
     except OSError as error:
         raise RefusedError(f"{root}: cannot be written ({error.strerror}). Choose another folder.") from None
     try:
-        recover(root)
-        yield
+        yield recover(root)
     except OSError as error:
         raise BulktagError(
             f"{error.filename or root}: {error.strerror or error}. "
@@ -78,6 +80,8 @@ def _is_begun(root: Path) -> bool:
 def _refuse_other_content(root: Path) -> None:
     if root.exists() and not root.is_dir():
         raise RefusedError(f"{root}: is a file, and a dataset is a folder. Choose a new or empty folder.")
+    if any(map(layout.is_own_folder, (root.resolve(), *root.resolve().parents))):
+        raise RefusedError(f"{root}: lies among another dataset's files. Choose a new or empty folder elsewhere.")
     others = sorted(path.name for path in root.iterdir() if path.name not in _NOT_CONTENT) if root.exists() else []
     if others and not _is_begun(root):
         raise RefusedError(f"{root}: is not a dataset, and holds {others[0]}. Choose a new or empty folder.")

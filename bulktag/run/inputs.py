@@ -67,7 +67,10 @@ def find_sources(inputs: Iterable[str | os.PathLike[str]]) -> list[Source]:
             if given.is_dir():
                 found = _without_notes(list(_walk(given, set())))
                 if not found:
-                    raise RefusedError(f"{given}: no PubMed files in this folder. Their names end in .xml or .xml.gz.")
+                    raise RefusedError(
+                        f"{given}: no PubMed files in this folder. Their names end in .xml, .nbib, .medline or .txt, "
+                        "with or without .gz."
+                    )
                 paths += found
             elif not (given.exists() and _NLM_SIDE_FILE.fullmatch(given.name)):  # as `baseline/*` brings
                 paths.append(given.parent.resolve() / given.name)

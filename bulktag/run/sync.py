@@ -36,7 +36,7 @@ def sync(
 ) -> Summary:
     """Download what the server at `url` has and the dataset lacks, and tag it."""
     root = Path(dataset).expanduser().absolute()
-    with closing(Server(url)) as server, sole_writer(root):
+    with closing(Server(url)) as server, sole_writer(root) as just_rebuilt:
         held = read_manifest(root)
         files = _current_files(server)
         year = files[0].nlm.year
@@ -47,7 +47,7 @@ def sync(
             options = replace(options, rebuild=True)
         sources = _ready_sources(server, files, held if held and held.baseline == year else None)
         with closing(Downloads(server, files, root, mirror and _prepared(mirror.absolute()))) as downloads:
-            return update(root, held, sources, options, progress, downloads)
+            return update(root, held, sources, options, progress, just_rebuilt, downloads)
 
 
 def _current_files(server: Server) -> list[Listed]:

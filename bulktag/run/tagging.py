@@ -1,8 +1,10 @@
 """Tagging files into a dataset."""
 
+import logging
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +16,7 @@ from bulktag.dataset.status import find_problems
 from bulktag.dataset.writing import sole_writer, tidy
 from bulktag.run.inputs import Source, find_sources
 from bulktag.run.known import has_stamp
-from bulktag.run.options import Options, refuse_other_settings
+from bulktag.run.options import Options, new_settings, refuse_other_settings
 from bulktag.run.plan import Plan, make_plan
 from bulktag.run.summary import Reporter, Summary
 
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from bulktag.run.downloads import Downloads
 
 PathArgument = str | PathLike[str]
+
+log = logging.getLogger(__name__)
 
 
 def tag_files(
@@ -46,8 +50,8 @@ def tag_files(
     options = Options(workers, model, lexicon, species, keep_text, rebuild, drop_missing, scheduler)
     sources = find_sources([inputs] if isinstance(inputs, str | PathLike) else inputs)
     root = Path(output).expanduser().absolute()
-    with sole_writer(root):
-        return update(root, read_manifest(root), sources, options, progress)
+    with sole_writer(root) as just_rebuilt:
+        return update(root, read_manifest(root), sources, options, progress, just_rebuilt)
 
 
 def update(
@@ -56,11 +60,16 @@ def update(
     sources: list[Source],
     options: Options,
     report: Reporter | None,
+    just_rebuilt: bool,
     downloads: "Downloads | None" = None,
 ) -> Summary:
     """Bring the dataset, whose lock the caller holds, up to date with `sources`."""
     started = time.perf_counter()
     plan = make_plan(root, held, sources, options)
+    if held and just_rebuilt and options.rebuild and _would_repeat(root, held, plan, options):
+        log.info("Finished the rebuild that was stopped in its commit.")
+        options = replace(options, rebuild=False)
+        plan = make_plan(root, held, sources, options)
     if held and not options.rebuild and (held.inputs or any((root / layout.UPDATE).glob("*.receipt"))):
         refuse_other_settings(root, held, options)
     summary = Summary(skipped=len(plan.skipped))
@@ -85,6 +94,14 @@ def update(
     summary.problems = find_problems(root, manifest)
     summary.seconds = round(time.perf_counter() - started, 2)
     return summary
+
+
+def _would_repeat(root: Path, held: Manifest, plan: Plan, options: Options) -> bool:
+    """Whether a rebuild would tag every file that the dataset holds in the way that it already is."""
+    by_rank = {rank: source for source, rank in plan.todo.items()} if plan.baseline == held.baseline else {}
+    return new_settings(root, held.settings, options)[0] == held.settings and all(
+        (source := by_rank.get(entry.rank)) and (source.is_remote or has_stamp(source, entry)) for entry in held.inputs
+    )
 
 
 def _note_changes(manifest: Manifest, plan: Plan) -> bool:

@@ -1,10 +1,12 @@
 """A dataset's own settings, and `--rebuild`."""
 
 import shutil
+from unittest import mock
 
 import pytest
 
 from bulktag.core.errors import RefusedError
+from bulktag.dataset import commit
 from bulktag.dataset.status import read_status
 from bulktag.dataset.verify import verify
 from bulktag.lexicon.names import Kind
@@ -109,3 +111,15 @@ def test_old_rows_stay_and_are_updated_while_a_rebuild_lacks_a_former_input(tag,
     nlm(folder, 2, Record(2))
     summary = tag(folder, rebuild=True)
     assert (summary.resumed, summary.problems, len(rows(out, "texts"))) == (1, [], 3)
+
+
+@pytest.mark.parametrize(("change", "tagged"), [("nothing", 0), ("a new file", 1), ("an option", 2), ("a file", 2)])
+def test_a_rebuild_stopped_in_its_commit_is_repeated_only_if_it_would_differ(tag, folder, out, change, tagged):
+    tag(nlm(folder, 1, Record(1)), nlm(folder, 2, Record(2)))
+    with mock.patch.object(commit, "_carry_out", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        tag(folder, rebuild=True, keep_text=True)
+    if change.endswith("file"):
+        nlm(folder, 3 if change == "a new file" else 2, Record(3, "Another title"))
+    summary = tag(folder, rebuild=True, keep_text=change != "an option")
+    assert (summary.files, summary.problems, bool(rows(out, "texts"))) == (tagged, [], change != "an option")
+    assert verify(out).ok

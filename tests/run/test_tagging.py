@@ -251,3 +251,10 @@ def test_progress_moves_within_a_large_file(tag, folder):
 def test_odd_file_names_are_kept(tag, folder):
     write(folder / os.fsdecode(b"caf\xe9 [1].XML"), Record(1))
     assert (tag(folder).files, tag(folder).skipped) == (1, 1)
+
+
+def test_no_dataset_is_made_among_anothers_files(tag, folder, out):
+    tag(nlm(folder, 1, Record(1)))
+    with pytest.raises(RefusedError, match="another dataset"):
+        tag(folder, output=out / "mentions/new")
+    assert not (out / "mentions/new").exists()
