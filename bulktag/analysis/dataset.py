@@ -24,7 +24,8 @@ class Dataset:
     """
 
     def __init__(self, folder: str | PathLike[str]) -> None:
-        self.folder = Path(folder).absolute()
+        folder = Path(folder).expanduser()
+        self.folder = folder.absolute()
         self.problems = find_problems(self.folder, open_dataset(folder))
 
     def __repr__(self) -> str:

@@ -1,5 +1,6 @@
 """The `bulktag` command: gathers the subcommands and turns expected failures into one message."""
 
+import io
 import logging
 import os
 import pkgutil
@@ -43,6 +44,8 @@ class _Messages(logging.Handler):
 def main() -> None:
     # NumPy's BLAS starts a thread a core on import, and nothing here uses it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a locale's own may lack the α of TNF-α
     log = logging.getLogger("bulktag")
     log.setLevel(logging.INFO)
     log.addHandler(_Messages())

@@ -141,3 +141,12 @@ def test_a_record_cannot_steer_the_terminal(run, tmp_path, command):
     printed = run(command[0], dataset, *command[1:]).stdout
     assert "\\x1b[2JTP53" in printed
     assert not {"\x1b", "\x9b", "\u202e"} & set(printed)
+
+
+def test_columns_that_share_a_name_are_all_kept(run, data):
+    assert run("sql", data, "SELECT 1 AS a, 2 AS a", "--json").rows == [{"a": 1, "a_1": 2}]
+
+
+def test_a_dataset_opens_from_the_home_folder(data, monkeypatch):
+    monkeypatch.setenv("HOME", str(data.parent))
+    assert bulktag.Dataset(f"~/{data.name}").folder == data

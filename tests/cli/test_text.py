@@ -28,9 +28,17 @@ def test_a_terminal_gets_highlights_but_not_the_texts_own_escapes():
     assert "\\x1b[2J" in shown and "\x1b[2J" not in shown
 
 
-def test_json_is_utf_8_in_every_locale(cli):
-    done = cli("text", "--model", "dictionary", "--json", input="TNF-α", env=os.environ | {"PYTHONIOENCODING": "ascii"})
-    assert json.loads(done.stdout)[0]["text"] == "TNF-α"
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_output_is_utf_8_in_every_locale(cli, options):
+    done = cli("text", "--model", "dictionary", *options, input="TNF-α", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert "TNF-α" in done.stdout
+
+
+def test_no_file_is_written_among_a_datasets_own(cli, tmp_path):
+    for name in ("_bulktag", "mentions"):
+        (tmp_path / name).mkdir()
+    done = cli("text", "p53", "-o", "stray.csv", cwd=tmp_path / "mentions")
+    assert (done.returncode, list((tmp_path / "mentions").iterdir())) == (2, [])
 
 
 def test_a_table_keeps_its_ids(cli, tmp_path):
@@ -60,6 +68,7 @@ def test_workers_give_the_rows_of_one_process_in_order(cli, tmp_path):
     ("arguments", "status", "cause"),
     [
         (["--file", "a.csv", "-o", "a.csv"], 2, "this is the input"),
+        (["p53", "-o", "absent/out.csv"], 2, "no such folder"),
         (["--file", "a.csv", "-o", "out.xls"], 2, "must name a format"),
         (["--file", "a.csv", "--column", "title", "-o", "out.csv"], 2, "its columns are: id, text"),
         (["--file", "a.csv", "-o", "out.csv"], 1, "row 2 below the header has more cells"),

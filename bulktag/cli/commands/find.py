@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from bulktag.cli import queries
+from bulktag.cli.destination import Destination, FormatOption, OutputOption
 from bulktag.cli.options import DatasetArgument
 from bulktag.cli.output import JsonOption, printable
 from bulktag.dataset.wording import counted
@@ -36,14 +37,14 @@ def find(
     min_score: queries.MinScore = 0,
     orthologs: queries.Orthologs = False,
     retracted: queries.Retracted = True,
-    output: queries.Output = None,
-    format_: queries.Format = None,
+    output: OutputOption = None,
+    format_: FormatOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the papers that mention a gene, newest first."""
     from bulktag.analysis.papers import find_papers
 
-    destination = queries.Destination(output, format_, as_json)
+    destination = Destination(output, format_, as_json)
     limit = destination.limit(limit, _ON_SCREEN)
     filters = queries.Filters(species, years, min_score, orthologs, retracted, pmids, column, [gene])
     with queries.filtered(dataset, filters, output) as scan:

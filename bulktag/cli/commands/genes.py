@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from bulktag.cli import queries
+from bulktag.cli.destination import Destination, FormatOption, OutputOption
 from bulktag.cli.options import DatasetArgument
 from bulktag.cli.output import JsonOption
 from bulktag.dataset.wording import counted
@@ -37,14 +38,14 @@ def genes(
     min_score: queries.MinScore = 0,
     orthologs: queries.Orthologs = False,
     retracted: queries.Retracted = False,
-    output: queries.Output = None,
-    format_: queries.Format = None,
+    output: OutputOption = None,
+    format_: FormatOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Rank genes and families by the papers that mention them."""
     from bulktag.analysis.ranking import rank_genes
 
-    destination = queries.Destination(output, format_, as_json)
+    destination = Destination(output, format_, as_json)
     if not gene and not gene_list:
         limit = destination.limit(limit, _ON_SCREEN_A_YEAR if by_year else _ON_SCREEN)
     filters = queries.Filters(species, years, min_score, orthologs, retracted, pmids, column, gene, gene_list)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bulktag.cli import queries
+from bulktag.cli.destination import Destination, FormatOption, OutputOption, check_output
 from bulktag.cli.options import DatasetArgument
 from bulktag.cli.output import JsonOption
 from bulktag.core.errors import RefusedError
@@ -20,20 +20,21 @@ def register(app: typer.Typer) -> None:
 def sql(
     dataset: DatasetArgument,
     query: Annotated[str, typer.Argument(metavar="QUERY", help="DuckDB's SQL, or - to read it from standard input.")],
-    output: queries.Output = None,
-    format_: queries.Format = None,
+    output: OutputOption = None,
+    format_: FormatOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run any query on mentions, documents, texts, genes, gene_years and gene_pairs."""
     from bulktag.analysis.database import explained
     from bulktag.analysis.dataset import Dataset
 
-    queries.check_output(output, dataset)
-    destination, data = queries.Destination(output, format_, as_json), Dataset(dataset)
+    check_output(output)
+    destination, data = Destination(output, format_, as_json), Dataset(dataset)
     query = _text_of(query)
     with explained(data.folder), data.connect() as connection:
         if (rows := connection.sql(query)) is not None:
-            reader = rows.to_arrow_reader(_BATCH_ROWS)
+            # A projection numbers the columns that share a name, which JSON and Parquet cannot hold.
+            reader = rows.project("*").to_arrow_reader(_BATCH_ROWS)
             destination.write(reader.schema, reader)
         elif output or not query.strip():
             raise RefusedError("The query gives no rows. End it with a SELECT, as in: SELECT * FROM mentions LIMIT 5")

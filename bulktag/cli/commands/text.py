@@ -3,19 +3,17 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, cast
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bulktag.cli import options
+from bulktag.cli.destination import Destination, OutputOption, check_output
 from bulktag.cli.output import JsonOption, print_table, printable
 from bulktag.core.errors import InputError, RefusedError
 from bulktag.taggers.catalog import HUMAN
 
 if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from bulktag.dataset.table_files import Batches
     from bulktag.taggers.mentions import Mention
 
 _SHOWN = ("start_char", "end_char", "text", "score", "gene_id", "symbol", "tax_id", "family", "source_id")
@@ -34,9 +32,7 @@ def tag_text(
     id_column: Annotated[
         str | None, typer.Option("--id", metavar="NAME", help="The column of IDs. Default: id, if there is one.")
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write .csv, .tsv, .jsonl, .json or .parquet.")
-    ] = None,
+    output: OutputOption = None,
     model: options.Model = None,
     lexicon: options.Lexicon = None,
     species: options.Species = None,
@@ -44,7 +40,6 @@ def tag_text(
     as_json: JsonOption = False,
 ) -> None:
     """Tag any text: an argument, standard input or a file."""
-    from bulktag.dataset.table_files import writer_for
     from bulktag.readers.texts import read_texts
     from bulktag.run.options import Options
     from bulktag.run.texts import tag_texts
@@ -55,19 +50,17 @@ def tag_text(
         raise RefusedError("Give a text or --file, not both.")
     if not file and (column or id_column):
         raise RefusedError("--column and --id choose from a table. Give it with --file.")
-    if output:
-        writer_for(output)
-        if file and file.exists() and output.exists() and output.samefile(file):
-            raise RefusedError(f"{output}: this is the input. Give -o another name.")
+    check_output(output, file)
+    destination = Destination(output, None, as_json, default="tsv")
     if file:
         texts = read_texts(file, column, id_column)
-        _write(*tag_texts(texts, (model, lexicon, species or HUMAN), workers), output, as_json)
+        destination.write(*tag_texts(texts, (model, lexicon, species or HUMAN), workers))
         return
     text = _standard_input() if text is None or text == "-" else text
     tagger = Tagger(model, lexicon, species or HUMAN)
     if output or as_json:
         table = tagger.tag_batch([text]).drop_columns("index")
-        _write(table.schema, table.to_batches(), output, as_json)
+        destination.write(table.schema, table.to_batches())
     else:
         _show(text, tagger.tag(text))
 
@@ -102,23 +95,3 @@ def _highlighted(text: str, mentions: "list[Mention]") -> str:
         pieces += [printable(text[done:start].replace("\r\n", "\n")), name]
         done = max(done, end)
     return "".join([*pieces, printable(text[done:].replace("\r\n", "\n"))])
-
-
-class _Terminal:
-    """Standard output for a table writer, which writes whole lines. It is UTF-8 in every locale."""
-
-    def write(self, data: Any) -> None:
-        sys.stdout.buffer.write(printable(bytes(data).decode()).encode())
-
-    def writelines(self, pieces: list[Any]) -> None:
-        for piece in pieces:
-            self.write(piece)
-
-
-def _write(schema: "pa.Schema", batches: "Batches", output: Path | None, as_json: bool) -> None:
-    from bulktag.dataset.table_files import WRITERS, write_table
-
-    if output:
-        write_table(output, schema, batches)
-    else:
-        WRITERS["json" if as_json else "tsv"](cast(BinaryIO, _Terminal()), schema, batches)
