@@ -5,11 +5,8 @@ from typing import Any
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.kernels import kernel
+from bulktag.core.kernels import helper, kernel
 from bulktag.lexicon.lexicon import MOUSE_TAXON
-from bulktag.lexicon.linking.helpers import (
-    helper,
-)
 from bulktag.lexicon.linking.readings import with_room
 from bulktag.lexicon.linking.senses import SYMBOL, Senses, is_mammal_model
 from bulktag.lexicon.linking.species import MAX_SPECIES, species_slot

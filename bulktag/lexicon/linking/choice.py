@@ -5,10 +5,7 @@ from typing import Any
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.kernels import kernel
-from bulktag.lexicon.linking.helpers import (
-    helper,
-)
+from bulktag.core.kernels import helper, kernel
 
 _DOUBT = 0.75  # the weight of "nothing", which the corpora overstate by marking many a gene's own name as a family
 

@@ -4,13 +4,8 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import mix
-from bulktag.lexicon.linking.helpers import (
-    IS_DIGIT,
-    IS_UPPER,
-    helper,
-    place_of,
-    position,
-)
+from bulktag.core.kernels import helper
+from bulktag.lexicon.linking.helpers import IS_DIGIT, IS_UPPER, place_of, position
 from bulktag.lexicon.linking.pieces import (
     GREEK,
     LETTER,

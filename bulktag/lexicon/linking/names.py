@@ -4,11 +4,8 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import Hash, combine
-from bulktag.core.kernels import kernel
-from bulktag.lexicon.linking.helpers import (
-    helper,
-    place_of,
-)
+from bulktag.core.kernels import helper, kernel
+from bulktag.lexicon.linking.helpers import place_of
 from bulktag.lexicon.linking.variants import Known
 from bulktag.text.abbreviations import Definitions
 from bulktag.text.tokens import HYPHEN, Tokens, span_key

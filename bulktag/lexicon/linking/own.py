@@ -5,11 +5,8 @@ from typing import Any
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.kernels import kernel
+from bulktag.core.kernels import helper, kernel
 from bulktag.lexicon.lexicon import HUMAN_TAXON
-from bulktag.lexicon.linking.helpers import (
-    helper,
-)
 from bulktag.lexicon.linking.variants import INITIALS, LONG_FORM, PARTIAL
 from bulktag.lexicon.names import Kind
 

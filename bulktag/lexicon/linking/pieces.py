@@ -4,16 +4,8 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import HASH_START, Hash, combine, hash_byte, mix
-from bulktag.lexicon.linking.helpers import (
-    IS_DIGIT,
-    IS_LETTER,
-    IS_LOWER,
-    IS_SIGN,
-    IS_UPPER,
-    TO_LOWER,
-    helper,
-    position,
-)
+from bulktag.core.kernels import helper
+from bulktag.lexicon.linking.helpers import IS_DIGIT, IS_LETTER, IS_LOWER, IS_SIGN, IS_UPPER, TO_LOWER, position
 from bulktag.text.characters import GREEK_NAMES
 from bulktag.text.tokens import Tokens, touches
 from bulktag.text.vocabulary import Types

@@ -6,15 +6,9 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import HashIndex, mix
-from bulktag.core.kernels import kernel
+from bulktag.core.kernels import helper, kernel
 from bulktag.lexicon.lexicon import HUMAN_TAXON, USES_SHIFT, Entries
-from bulktag.lexicon.linking.helpers import (
-    IS_LETTER,
-    IS_LOWER,
-    helper,
-    place_of,
-    position,
-)
+from bulktag.lexicon.linking.helpers import IS_LETTER, IS_LOWER, place_of, position
 from bulktag.lexicon.linking.lists import MAX_MEMBERS, split_list
 from bulktag.lexicon.linking.names import remember
 from bulktag.lexicon.linking.pieces import (

@@ -6,11 +6,8 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import combine
-from bulktag.core.kernels import kernel
+from bulktag.core.kernels import helper, kernel
 from bulktag.lexicon.lexicon import HUMAN_TAXON, MOUSE_TAXON, PAPER_STEPS, RAT_TAXON, Clusters
-from bulktag.lexicon.linking.helpers import (
-    helper,
-)
 from bulktag.lexicon.linking.names import new_slots, remember
 from bulktag.lexicon.linking.pieces import CHANGERS
 from bulktag.lexicon.linking.species import species_slot

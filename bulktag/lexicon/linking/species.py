@@ -6,12 +6,9 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import mix
-from bulktag.core.kernels import kernel
+from bulktag.core.kernels import helper, kernel
 from bulktag.lexicon.lexicon import HUMAN_TAXON, MOUSE_TAXON, Cue, Organisms
-from bulktag.lexicon.linking.helpers import (
-    helper,
-    place_of,
-)
+from bulktag.lexicon.linking.helpers import place_of
 from bulktag.text.keys import CAPITALS, LOWER, SMALL, style_of
 from bulktag.text.tokens import Tokens, span_key
 

@@ -6,17 +6,9 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import HashIndex, mix
+from bulktag.core.kernels import helper
 from bulktag.lexicon.lexicon import FAMILY, HUMAN, HUMAN_TAXON, MOUSE_TAXON, RAT_TAXON, RODENT, STOPPED, Redirects
-from bulktag.lexicon.linking.helpers import (
-    IS_DIGIT,
-    IS_LETTER,
-    IS_LOWER,
-    IS_SIGN,
-    IS_UPPER,
-    helper,
-    place_of,
-    position,
-)
+from bulktag.lexicon.linking.helpers import IS_DIGIT, IS_LETTER, IS_LOWER, IS_SIGN, IS_UPPER, place_of, position
 from bulktag.lexicon.linking.pieces import (
     LETTER,
     NOTHING,
