@@ -77,6 +77,8 @@ def find_problems(root: Path, manifest: Manifest) -> list[str]:
     failed = [entry.path for entry in manifest.waiting if entry.error]
     if (root / layout.JOURNAL).exists():
         problems.append("a commit is unfinished. If no run is under way, run the same command again.")
+    elif lost := [name for name in manifest.parts if not (root / name).exists()]:
+        problems.append(f"it has lost {some_of(lost)}. Restore it from a backup, or tag it afresh with --rebuild.")
     if unfinished:
         problems.append(
             f"a run is unfinished, with {some_of(unfinished)} to go. If it is not under way, run the same command "

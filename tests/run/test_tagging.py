@@ -258,3 +258,11 @@ def test_no_dataset_is_made_among_anothers_files(tag, folder, out):
     with pytest.raises(RefusedError, match="another dataset"):
         tag(folder, output=out / "mentions/new")
     assert not (out / "mentions/new").exists()
+
+
+def test_a_dataset_that_has_lost_a_file_is_incomplete_until_rebuilt(tag, folder, out):
+    tag(nlm(folder, 1, Record(1), Record(100_001)))
+    (out / "mentions/pmid-000100000.parquet").unlink()
+    assert not read_status(out).complete
+    assert "lost mentions/pmid-000100000.parquet" in tag(folder).problems[0]
+    assert not tag(folder, rebuild=True).problems

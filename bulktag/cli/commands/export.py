@@ -38,7 +38,7 @@ def export(
     orthologs: queries.Orthologs = False,
     retracted: queries.Retracted = True,
 ) -> None:
-    """Write papers and their mentions as PubTator, BioC, JSON Lines or CSV."""
+    """Write a dataset as PubTator, BioC, JSON Lines or CSV."""
     from bulktag.analysis import export as exporting
 
     chosen = exporting.choose_format(format_, output)

@@ -24,7 +24,7 @@ def sql(
     format_: FormatOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Run any query on mentions, documents, texts, genes, gene_years and gene_pairs."""
+    """Run any query on a dataset. Its views are mentions, documents, texts, genes, gene_years and gene_pairs."""
     from bulktag.analysis.database import explained
     from bulktag.analysis.dataset import Dataset
 

@@ -46,8 +46,7 @@ def tag_text(
     from bulktag.taggers.tagger import Tagger
 
     Options(workers=workers, species=species)  # refuses numbers out of range
-    if file and text is not None:
-        raise RefusedError("Give a text or --file, not both.")
+    _check_input(text, file)
     if not file and (column or id_column):
         raise RefusedError("--column and --id choose from a table. Give it with --file.")
     check_output(output, file)
@@ -63,6 +62,16 @@ def tag_text(
         destination.write(table.schema, table.to_batches())
     else:
         _show(text, tagger.tag(text))
+
+
+def _check_input(text: str | None, file: Path | None) -> None:
+    """Refuse what would be tagged without a fault, but not as meant."""
+    if file and text is not None:
+        raise RefusedError("Give a text or --file, not both.")
+    if text and Path(text).suffix and os.path.isfile(text):  # noqa: PTH113 - a text may be too long for a name
+        raise RefusedError(f"{text}: this is a file's name. To tag what it holds, give it with --file.")
+    if file and file.name.lower().removesuffix(".gz").endswith((".xml", ".nbib", ".medline")):
+        raise RefusedError(f"{file}: its markup would be tagged as text. Give PubMed's files to `bulktag tag`.")
 
 
 def _standard_input() -> str:

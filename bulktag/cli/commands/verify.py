@@ -13,7 +13,7 @@ def register(app: typer.Typer) -> None:
 
 
 def verify(dataset: DatasetArgument, as_json: JsonOption = False) -> None:
-    """Check that every file of a dataset is whole and agrees with the others. Exits with 1 if not."""
+    """Check that all files are whole and agree with each other. Exits with 1 if not."""
     from bulktag.dataset import verify as checks
 
     found = checks.verify(dataset)
