@@ -26,7 +26,7 @@ bundle: .venv/.installed-dev
 	$(BIN)/bulktag lexicon build $(GENES) conf/organisms.tsv conf/usual-senses.tsv \
 		--english $(ENGLISH) --stop-list conf/stop-names.txt -o bulktag/data/genes.lexicon
 	for model in dictionary brill-nb crf; do \
-		$(BIN)/bulktag train conf/$$model.toml --no-embed-lexicon -o bulktag/data/$$model.model || exit; \
+		$(BIN)/bulktag train conf/$$model.toml --data $(BULKTAG_DATA) --no-embed-lexicon -o bulktag/data/$$model.model || exit; \
 	done
 
 $(BIN)/pip:

@@ -132,6 +132,7 @@ class LexiconBuilder:
         usual_names, usual_symbols = (
             self._spell(column.combine_chunks()).key for column in self.facts.table(USUAL_SENSES).columns
         )
+        usual_symbols = np.where(usual_symbols == self._spell(pa.array(["-"])).key, usual_names, usual_symbols)
         return Lexicon(
             names=names,
             names_digest=names.digest(),

@@ -48,7 +48,7 @@ class Evidence(NamedTuple):
 
 def check_species(base: Lexicon, own: Lexicon | None, species: int) -> None:
     known = {HUMAN_TAXON, *base.genes.species.tolist(), *(own.genes.species.tolist() if own else ())}
-    if species not in known:
+    if int(species) not in known:
         listed = ", ".join(map(str, sorted(known)[:40])) + ", ..." * (len(known) > 40)
         raise RefusedError(
             f"The lexicon has no genes of species {species}. Give one of these NCBI Taxonomy IDs: {listed}. "

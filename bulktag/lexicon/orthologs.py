@@ -31,11 +31,14 @@ def cluster_labels(genes: pa.Table, orthologs: pa.Table) -> Array:
     first_copies = pc.replace_substring_regex(symbols, r"^(MIR\d+)A$", r"\1")  # the mouse's MIR21 is Mir21a
     namesakes = (_only(symbols.filter(human), gene_ids.filter(human), wanted) for wanted in (symbols, first_copies))
     namesake = pc.if_else(rodent, pc.coalesce(*namesakes), None)
+    # Gh is GH1, though HomoloGene groups it with a paralog.
+    numbered = _only(symbols.filter(human), gene_ids.filter(human), pc.binary_join_element_wise(symbols, "1", ""))
+    numbered = pc.if_else(pc.and_(rodent, namesake.is_null()), numbered, None)
     others = orthologs.filter(pc.not_equal(orthologs["tax_id"], HUMAN_TAXON))
     others = others.filter(pc.is_in(others["gene_id"], gene_ids.filter(genes["human_gene_id"].is_null())))
     groups = others["group"].take(pc.index_in(gene_ids, others["gene_id"]))
     first_in_group = others["gene_id"].take(pc.index_in(groups, others["group"]))
-    return np.asarray(pc.coalesce(genes["human_gene_id"], namesake, first_in_group, gene_ids))
+    return np.asarray(pc.coalesce(numbered, genes["human_gene_id"], namesake, first_in_group, gene_ids))
 
 
 def _only(keys: pa.Array, values: pa.Array, wanted: pa.Array) -> pa.Array:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from isal import igzip, igzip_lib
 
-from bulktag.core.errors import InputError
+from bulktag.core.errors import InputError, RefusedError
 
 MAX_LINE = 1 << 24
 _BLOCK = 1 << 22
@@ -28,7 +28,7 @@ def open_text(path: Path) -> Iterator[TextIO]:
     """Open a file, gzipped or not. Whatever goes wrong with its bytes becomes an `InputError`."""
     if not path.is_file():
         cause = "a folder or a pipe, not a file" if path.exists() else "no such file"
-        raise InputError(f"{path}: {cause}. Give the path of a file.")
+        raise RefusedError(f"{path}: {cause}. Give the path of a file.")
     try:
         with path.open("rb") as file, as_text(igzip.open(file) if file.peek(2)[:2] == b"\x1f\x8b" else file) as text:
             yield text

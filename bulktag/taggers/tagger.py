@@ -82,6 +82,7 @@ class Tagger:
 
     def tag(self, text: str) -> list[Mention]:
         """The mentions in one text, in order."""
+        text = _text_or_nothing(text)
         found, links = self._find(from_list([text]))
         offsets = zip(found.start_char.tolist(), found.end_char.tolist(), strict=True)
         rows = zip(found.sentence.tolist(), offsets, found.score.tolist(), self._linker.values(links), strict=True)
@@ -180,7 +181,7 @@ def _text_or_nothing(text: object) -> str:
         return text
     if text is None or str(text) in ("nan", "<NA>"):  # how pandas leaves an empty cell
         return ""
-    raise TypeError(f"tag_batch takes strings, not {type(text).__name__}")
+    raise TypeError(f"A text must be a string, not {type(text).__name__}")
 
 
 def _batch_bounds(offsets: Array) -> Iterator[tuple[int, int]]:

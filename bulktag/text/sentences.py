@@ -39,7 +39,8 @@ def _is_boundary(facts: Array, tokens: Tokens, first: int, ending: int, followin
     before = facts[tokens.type[ending - 1]]
     letter = before.length == 1 and not before.shape & DIGIT
     dotted = letter and ending - 2 > first and tokens.sign[ending - 2] == PERIOD and touches(tokens, ending - 1)
-    if dotted or listed(_ABBREVIATIONS, before.lower_hash):
+    initial = letter and ending - 2 >= first and OPENING[tokens.sign[ending - 2]]
+    if dotted or initial or listed(_ABBREVIATIONS, before.lower_hash):
         return listed(_OPENERS, after.hash)
     if letter and listed(_EPITHETS, after.lower_hash):
         return False

@@ -55,8 +55,8 @@ def test_species_filter(run):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("names.csv -o names.csv", "one of the inputs"),
-        ("names.csv -o absent/my", "a folder that exists"),
+        ("names.csv -o names.csv", "this is the input"),
+        ("names.csv -o absent/my", "no such folder"),
         ("names.csv empty.txt -o my", "empty.txt: holds no names"),
         ("names.csv absent.txt -o my", "absent.txt: no such file"),
         ("aliases.tsv --species 7227 -o my", "every name was dropped (2 another species)"),

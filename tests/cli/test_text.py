@@ -72,7 +72,7 @@ def test_workers_give_the_rows_of_one_process_in_order(cli, tmp_path):
         (["--file", "a.csv", "-o", "out.xls"], 2, "must name a format"),
         (["--file", "a.csv", "--column", "title", "-o", "out.csv"], 2, "its columns are: id, text"),
         (["--file", "a.csv", "-o", "out.csv"], 1, "row 2 below the header has more cells"),
-        (["--file", "absent.txt"], 1, "absent.txt: no such file"),
+        (["--file", "absent.txt"], 2, "absent.txt: no such file"),
         (["a.csv"], 2, "give it with --file"),
         (["--file", "pubmed26n0001.XML.gz"], 2, "`bulktag tag`"),
         (["p53", "--file", "a.csv"], 2, "not both"),

@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from bulktag.core.errors import InputError
+from bulktag.core.errors import InputError, RefusedError
 from bulktag.readers import textfile
 from bulktag.readers.textfile import first_lines, numbered_lines
 
@@ -37,5 +37,5 @@ def test_bad_bytes_name_the_file_and_the_cause(tmp_path, monkeypatch, content, c
 
 @pytest.mark.parametrize(("name", "cause"), [("absent", "no such file"), (".", "a folder")])
 def test_what_is_no_file_is_named(tmp_path, name, cause):
-    with pytest.raises(InputError, match=cause):
+    with pytest.raises(RefusedError, match=cause):
         list(numbered_lines(tmp_path / name))

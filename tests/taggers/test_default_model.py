@@ -43,3 +43,11 @@ def test_a_name_found_with_confidence_is_found_everywhere(bundled):
 )
 def test_names_as_authors_write_them(bundled, text, expected):
     assert [name for _, name in names(bundled, text)] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "symbol"),
+    [("growth hormone", "GH1"), ("AST", "GOT1"), ("IgM", "IGHM"), ("IgA", None), ("LMP1", None), ("CPK", None)],
+)
+def test_a_misleading_alias_does_not_decide(bundled, name, symbol):
+    assert [found.symbol for found in bundled("crf").tag(f"Serum {name} levels were measured in patients.")] == [symbol]

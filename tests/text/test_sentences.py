@@ -18,6 +18,7 @@ from tests.text.support import Cut
         "It was 0.05.|p53 rose.|mRNA fell.|c-Myc stayed.|β-catenin moved.|12 mice died.",
         "They had hepatitis B.|Patients in the U.S. Army had not.",
         'Is it "true?"|Yes!|(It is.)|Then stop.',
+        "Roots of Panax (C. Meyer) help.",
         "It makes NO.|Cells die.",
         "A heading|\n\nand its text,\nwrapped",
     ],

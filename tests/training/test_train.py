@@ -76,7 +76,7 @@ def test_missing_data_and_an_unwritable_output_are_refused_at_once(cli, tmp_path
     done = cli("train", CONF / "thesis.toml", "--data", tmp_path, "-o", tmp_path / "m")
     assert done.returncode == 2 and "Give as --data the folder that holds corpora/genetag/train" in done.stderr
     done = cli("train", CONF / "thesis.toml", "-o", tmp_path / "missing" / "m")
-    assert done.returncode == 2 and "cannot write" in done.stderr
+    assert done.returncode == 2 and "no such folder" in done.stderr
 
 
 def test_a_corpus_without_genes_is_refused(tmp_path):

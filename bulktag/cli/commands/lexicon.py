@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bulktag.cli.destination import check_output
 from bulktag.cli.output import JsonOption, print_json, print_table
 from bulktag.core.errors import InputError, RefusedError
 from bulktag.dataset.wording import counted
@@ -54,7 +55,7 @@ def build(
     from bulktag.lexicon.lexicon import save_lexicon
     from bulktag.lexicon.sources import read_names
 
-    _check_output(output, [*sources, *filter(None, [stop_list, english])])
+    check_output(output, *sources, stop_list, english)
     table = _table_options(separator, name_column, id_column, where)
     builder = LexiconBuilder(species or (), _lines(stop_list), _lines(english))
     report = builder.report
@@ -127,13 +128,6 @@ def coverage(
         print_json([dict(zip(header, row, strict=True)) for row in rows])
     else:
         print_table(header, rows)
-
-
-def _check_output(output: Path, inputs: list[Path]) -> None:
-    if output.is_dir() or not output.parent.is_dir():
-        raise RefusedError(f"{output}: a file cannot be written here. Give -o a file name in a folder that exists.")
-    if output.exists() and any(path.exists() and path.samefile(output) for path in inputs):
-        raise RefusedError(f"{output}: this is one of the inputs. Give -o another name.")
 
 
 def _table_options(separator: str | None, names: str | None, ids: str | None, where: str | None) -> "TableOptions":

@@ -1,13 +1,12 @@
 """`bulktag train`."""
 
 import logging
-import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from bulktag.core.errors import RefusedError
+from bulktag.cli.destination import check_output
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +32,6 @@ def train(
     from bulktag.training.train import train
 
     output = output or Path(f"{recipe.stem}.model")
-    if output.is_dir() or not os.access(output.parent, os.W_OK):
-        raise RefusedError(f"{output}: cannot write a file there. Give -o a file in a folder that you may write to.")
+    check_output(output, recipe)
     save_model(train(recipe, data, embed_lexicon), output)
     log.info("Wrote %s.", output)

@@ -82,6 +82,8 @@ def _try_exact(known: Known, text: Array, start: int, end: int, how: int, out: A
     if usual >= 0:
         out[count].key, out[count].how, out[count].style = known.keys.hashes[known.usual.name[usual]], how | USUAL, 0
         count += 1
+        if known.usual.name[usual] == found and not own:  # it counts only where it is the symbol
+            return count, True
     if not (own or found >= 0):
         return count, usual >= 0
     if found >= 0 and known.traits[found] & STOPPED and not own and (how or text[end - 1] == _PLUS):  # Ca2+
