@@ -8,11 +8,12 @@ from bulktag.core.kernels import kernel
 from bulktag.lexicon.gazetteer import Matches, value_of
 from bulktag.lexicon.lexicon import FAMILY, HUMAN, STOPPED, Names
 from bulktag.text.batch import Batch, Spans
-from bulktag.text.keys import style_of
+from bulktag.text.keys import DIGIT, style_of
 from bulktag.text.tokens import HYPHEN, Tokens, span_key
-from bulktag.text.word_lists import word_list
+from bulktag.text.word_lists import listed, word_list
 
 (_ANTI,) = word_list("anti")
+_CONJUNCTIONS = word_list("and or")
 
 
 @kernel
@@ -36,6 +37,16 @@ def inside_antibodies(spans: Spans, matches: Matches, facts: Array, tokens: Toke
             named = len(matches.first) and matches.first[match] == first + 2 and matches.stop[match] <= spans.stop[span]
             if named and tokens.sign[first + 1] == HYPHEN and matches.traits[match] & (HUMAN | FAMILY):
                 spans.first[span], spans.stop[span] = first + 2, matches.stop[match]
+
+
+@kernel
+def without_counts(spans: Spans, facts: Array, tokens: Tokens) -> None:
+    """Narrow `MET and 4` to the gene: only a numbered name, as in `Smad2 and 3`, can go on with a number."""
+    for span, stop in enumerate(spans.stop):
+        if stop - spans.first[span] > 2 and facts[tokens.type[stop - 1]].shape == DIGIT:
+            joined = listed(_CONJUNCTIONS, facts[tokens.type[stop - 2]].hash) and not tokens.sign[stop - 3]
+            if joined and not facts[tokens.type[stop - 3]].shape & DIGIT:
+                spans.stop[span] = stop - 2
 
 
 @kernel

@@ -15,7 +15,7 @@ from bulktag.taggers.document import Pool, gather_pool
 from bulktag.taggers.evidence import WORD_FACTS, describe_words, gather_evidence
 from bulktag.taggers.judge import Judge, decide, weigh
 from bulktag.taggers.respelling import Respeller
-from bulktag.taggers.spans import inside_antibodies, keep, spelling_hashes
+from bulktag.taggers.spans import inside_antibodies, keep, spelling_hashes, without_counts
 from bulktag.text.batch import NO_SPANS, Batch, Spans
 from bulktag.text.tokens import Tokens
 from bulktag.text.vocabulary import TypeTable, Vocabulary
@@ -67,4 +67,5 @@ class TwoPass:
 @kernel
 def _tidy(spans: Spans, matches: Matches, never: HashIndex, facts: Array, tokens: Tokens) -> Spans:
     inside_antibodies(spans, matches, facts, tokens)
+    without_counts(spans, facts, tokens)
     return keep(spans, find_all(never, spelling_hashes(facts, tokens, spans.first, spans.stop)) < 0)

@@ -36,6 +36,7 @@ def test_a_name_found_with_confidence_is_found_everywhere(bundled):
         ("Tumours grew in Trp53-/- and Ptenfl/fl mice.", ["Trp53", "Ptenfl"]),
         ("Tumours with KRASG12D or BRAFV600E grew.", ["KRASG12D", "BRAFV600E"]),
         ("Carriers of BRCA1/2 mutations were screened.", ["BRCA1/2"]),
+        ("Of the tumours, 9 had amplified MET and 4 had KRAS mutations.", ["MET", "KRAS"]),
         ("Both hTERT and miR-21 were overexpressed.", ["hTERT", "miR-21"]),
         ("STUDIES ON THE ACTION OF INSULIN AND TP53 IN HYPERGLYCEMIA OF THE RAT.", ["INSULIN", "TP53"]),
         ("Patients with EGFR mutations had a low eGFR.", ["EGFR"]),
