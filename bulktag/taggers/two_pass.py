@@ -17,7 +17,7 @@ from bulktag.taggers.judge import Judge, decide, weigh
 from bulktag.taggers.respelling import Respeller
 from bulktag.taggers.spans import inside_antibodies, keep, spelling_hashes, without_counts
 from bulktag.text.batch import NO_SPANS, Batch, Spans
-from bulktag.text.tokens import Tokens
+from bulktag.text.tokens import Tokens, span_key
 from bulktag.text.vocabulary import TypeTable, Vocabulary
 
 
@@ -68,4 +68,7 @@ class TwoPass:
 def _tidy(spans: Spans, matches: Matches, never: HashIndex, facts: Array, tokens: Tokens) -> Spans:
     inside_antibodies(spans, matches, facts, tokens)
     without_counts(spans, facts, tokens)
-    return keep(spans, find_all(never, spelling_hashes(facts, tokens, spans.first, spans.stop)) < 0)
+    kept = find_all(never, spelling_hashes(facts, tokens, spans.first, spans.stop)) < 0
+    for span in range(len(kept)):  # a word of another script is unknown to the model, like a new symbol, but is none
+        kept[span] &= span_key(facts, tokens, spans.first[span], spans.stop[span])[2] != 0
+    return keep(spans, kept)

@@ -149,7 +149,8 @@ def _column_tables(recipe: BrillBayesRecipe, examples: Examples, names: Names) -
     classes = WordClasses(index_texts(generic)[0], np.ones((len(generic), 1), np.uint16))
     vocabulary, types = examples.vocabulary, examples.words.type
     tables, values = number_values([CLASSES[0], *attributes], classes, names, vocabulary, types, recipe.bayes.min_count)
-    tables = replace(tables, patterns=[*patterns.values(), recipe.cleanup.adjective])
+    not_alone = f"(?:{recipe.cleanup.adjective})|(?:{recipe.cleanup.never})"
+    tables = replace(tables, patterns=[*patterns.values(), not_alone])
     return tables, {GENERIC: values.pop(CLASSES[0])} | values | dict.fromkeys(patterns, BOOLEANS)
 
 

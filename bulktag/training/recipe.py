@@ -83,6 +83,7 @@ class BayesRecipe(Section):
 class CleanupRecipe(Section):
     rules: list[Annotated[str, _one_of(RULES)]] = []
     adjective: Pattern = "$"
+    never: Pattern = "$"
 
 
 class CrfSettings(Section):

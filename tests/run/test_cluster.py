@@ -85,5 +85,5 @@ def test_a_scheduler_that_has_gone_is_refused(dask, tag, folder, out, monkeypatc
 
 def test_without_dask_the_message_names_the_extra(tag, folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(RefusedError, match=r"bulktag\[dask\]"):
+    with pytest.raises(RefusedError, match=r"extra `dask`"):
         tag(nlm(folder, 1, Record(1)), scheduler="unused")

@@ -77,7 +77,12 @@ def test_a_full_vocabulary_and_small_batches_change_nothing(bundled, model, monk
 @every_model
 @pytest.mark.parametrize(
     "text",
-    ["", "Gene expression after LPS treatment in HCC.", "DNA damage ran high, and 1 cat was set in a large cage."],
+    [
+        "",
+        "Serum Zn, Fe and Cu were low in April.",
+        "Gene expression after LPS treatment in HCC.",
+        "DNA damage ran high, and 1 cat was set in a large cage.",
+    ],
 )
 def test_ordinary_words_and_abbreviations_are_left_alone(bundled, model, text):
     assert names(bundled(model), text) == []
