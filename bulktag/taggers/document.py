@@ -11,7 +11,7 @@ from bulktag.core.kernels import inline, kernel, signed, unsigned
 from bulktag.taggers.cleanup import balanced_until
 from bulktag.taggers.lattice import LEAST_PROBABILITY, Candidates
 from bulktag.text.batch import Batch
-from bulktag.text.tokens import CLOSING, OPENING, span_key
+from bulktag.text.tokens import CLOSING, OPENING, Tokens, span_key
 from bulktag.text.vocabulary import look_up
 
 _CONFIDENT = 0.5
@@ -56,6 +56,13 @@ def _empty_slots(room: int) -> Array:
     return np.zeros((size, 2), np.uint64)
 
 
+@inline
+def _occurrence(facts: Array, tokens: Tokens, text: int, first: int, stop: int) -> Hash:
+    """What repeats share. It covers all that the filter tests, so the numbers of types, which vary, decide nothing."""
+    opening = combine(facts[tokens.type[first]].hash, stop - first)
+    return combine(combine(text, opening), span_key(facts, tokens, first, stop)[0])
+
+
 @kernel
 def _spans_to_judge(facts: Array, batch: Batch, found: Candidates, in_name: Array) -> list[tuple[int, int, int, int]]:
     """First token, stop, text and source: a position among the candidates, _REPEAT, or below it for a long form."""
@@ -82,7 +89,7 @@ def _spans_to_judge(facts: Array, batch: Batch, found: Candidates, in_name: Arra
             continue
         lengths[:] = 0
         for first, stop in sought:
-            known = _number(slots, combine(text, span_key(facts, tokens, first, stop)[0]), known)[1]
+            known = _number(slots, _occurrence(facts, tokens, text, first, stop), known)[1]
             lengths[tokens.type[first] % _FILTER] |= 1 << min(stop - first, _MOST_REPEATED_TOKENS)
         for sentence in range(batch.text_sentences[text], batch.text_sentences[text + 1]):
             end = batch.sentences[sentence + 1]
@@ -91,7 +98,7 @@ def _spans_to_judge(facts: Array, batch: Batch, found: Candidates, in_name: Arra
                 while sizes and start + size <= end:
                     last_sign = tokens.sign[start + size - 1]
                     if sizes & 1 and (not last_sign or CLOSING[last_sign]):
-                        key = combine(text, span_key(facts, tokens, start, start + size)[0])
+                        key = _occurrence(facts, tokens, text, start, start + size)
                         if look_up(slots, key)[0] >= 0:
                             spans.append((signed(start), start + size, text, _REPEAT))
                     sizes, size = sizes >> 1, size + 1
