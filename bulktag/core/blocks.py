@@ -96,6 +96,20 @@ def equal(data: Array, at: int, byte: int) -> int:
 
 
 @inline
+def list_bits(mask: int, at: int, places: Array, count: int, usual: int) -> None:
+    """Append the places of the bytes in a mask to the first `count`, with up to `usual` spare ones behind them.
+
+    Writing a few too many is cheaper than a branch that cannot be foreseen.
+    """
+    while True:
+        for _ in range(usual):
+            places[np.uintp(count)] = at + first_bit(mask)
+            count, mask = count + 1, mask & mask - 1
+        if not mask:
+            break
+
+
+@inline
 def copy(data: Array, start: int, end: int, out: Array, size: int) -> int:
     """Append `data[start:end]` to `out[:size]`, and return the new size."""
     for offset in range(0, end - start, BLOCK):

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array, Strings
+from bulktag.core.intrinsics import prefetch
 from bulktag.core.kernels import inline, kernel, signed, unsigned
 
 Hash = Any  # numba's uint64
@@ -15,6 +16,7 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _SCRAMBLE = np.uint64(0xD6E8FEB86659FD93)
 _HALF = np.uint64(32)
 _USUAL = 3
+_AHEAD = 16  # look-ups that take as long as one wait for memory
 
 
 @inline
@@ -77,9 +79,14 @@ def distinct(hashes: Array) -> Array:
 
 
 @inline
+def _bucket(index: HashIndex, wanted: Hash) -> Hash:
+    return ((wanted >> _HALF) * np.uint64(len(index.buckets) - 1)) >> _HALF
+
+
+@inline
 def find(index: HashIndex, wanted: Hash) -> int:
     """The position of `wanted`, or -1."""
-    bucket = ((wanted >> _HALF) * np.uint64(len(index.buckets) - 1)) >> _HALF
+    bucket = _bucket(index, wanted)
     first, stop = signed(index.buckets[bucket]), signed(index.buckets[bucket + np.uint64(1)])
     found = -1
     if len(index.hashes):
@@ -94,7 +101,10 @@ def find(index: HashIndex, wanted: Hash) -> int:
 
 @kernel
 def find_all(index: HashIndex, wanted: Array) -> Array:
-    found = np.empty(len(wanted), np.int32)
+    """Quicker than `find` on each, since it waits for the memory of many at once."""
+    found, last = np.empty(len(wanted), np.int32), len(wanted) - 1
     for at in range(len(wanted)):
+        prefetch(index.buckets, _bucket(index, wanted[unsigned(min(at + 2 * _AHEAD, last))]))
+        prefetch(index.hashes, index.buckets[_bucket(index, wanted[unsigned(min(at + _AHEAD, last))])])
         found[at] = find(index, wanted[at])
     return found

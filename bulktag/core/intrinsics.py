@@ -61,6 +61,34 @@ def add_row(typing: Any, sums: Any, index: Any, weights: Any, row: Any) -> Any:
 
 
 @intrinsic
+def prefetch(typing: Any, data: Any, at: Any) -> Any:
+    """Have the item `at` of a flattened array brought into the cache meanwhile. Beyond the array it does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        start = context.make_array(data)(context, builder, arguments[0]).data
+        place, flag = builder.bitcast(builder.gep(start, [arguments[1]]), cgutils.voidptr_t), cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [place.type, flag, flag, flag])
+        to_read, to_keep, as_data = flag(0), flag(3), flag(1)
+        builder.call(
+            builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), [place, to_read, to_keep, as_data]
+        )
+
+    return types.void(data, types.intp), generate
+
+
+@intrinsic
+def multiply_add(typing: Any, first: Any, second: Any, third: Any) -> Any:
+    """`first * second + third` for floats of one width, in one instruction where the machine has it."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = arguments[0].type
+        operation = builder.module.declare_intrinsic("llvm.fmuladd", [kind], ir.FunctionType(kind, [kind] * 3))
+        return builder.call(operation, arguments)
+
+    return first(first, first, first), generate
+
+
+@intrinsic
 def eight_bytes(typing: Any, data: Any, at: Any) -> Any:
     """`data[at:at + 8]` as one number, its first byte lowest."""
 

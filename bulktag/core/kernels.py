@@ -29,7 +29,8 @@ signed: Callable[[Any], int] = cast(Any, np.int64)
 unsigned: Callable[[Any], int] = cast(Any, np.uint64)
 
 _CACHE_VARIABLE = "BULKTAG_CACHE"
-_HELPER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+_STEP = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_HELPER = _STEP | {"_nrt": False}
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^from bulktag\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -44,6 +45,11 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function))
     finally:
         numba.config.CACHE_DIR = users_folder
+
+
+def step(function: Function) -> Function:
+    """A part of a kernel, which only kernels can call. A call from Python costs half a microsecond for each array."""
+    return cast(Function, numba.njit(**_STEP)(function))
 
 
 def inline(function: Function) -> Function:

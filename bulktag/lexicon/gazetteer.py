@@ -6,15 +6,15 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import Hash, HashIndex, find, mix
-from bulktag.core.intrinsics import borrow
-from bulktag.core.kernels import inline, kernel, unsigned
-from bulktag.lexicon.lexicon import USES_SHIFT, Names
+from bulktag.core.kernels import inline, kernel, step
+from bulktag.lexicon.lexicon import USES_SHIFT, LookUps, Names
 from bulktag.lexicon.phrases import PhraseFinder
 from bulktag.text.batch import Batch
-from bulktag.text.tokens import COMMA, SLASH, Tokens, span_key, touches
+from bulktag.text.tokens import COMMA, SLASH, Tokens, span_key, ties
 from bulktag.text.vocabulary import TypeTable, Vocabulary
 
 ANY_TRAIT = 0xFFFF
+_TRAITS, _USES = range(2)  # of a word type
 _MAX_RUN = 4  # words in a run such as `TGF-beta-1`, which is also looked up as one word
 
 
@@ -31,22 +31,17 @@ class Gazetteer:
         self.names = names
         self._vocabulary = vocabulary
         self._phrases = PhraseFinder(names.phrases)
-        self._traits = TypeTable(vocabulary, self._fill_traits, np.uint16)
-        self._in_phrases = TypeTable(vocabulary, self._fill_in_phrases, np.uint8)
+        self._types = TypeTable(vocabulary, self._fill, np.uint16, (2,))
 
-    def _fill_traits(self, first: int, rows: Array) -> None:
-        _look_up_types(self.names.keys, self.names.traits, self._vocabulary.types.facts[first:], rows)
-
-    def _fill_in_phrases(self, first: int, rows: Array) -> None:
-        _look_up_types(self.names.words, self.names.word_facts, self._vocabulary.types.facts[first:], rows)
-        rows >>= USES_SHIFT
+    def _fill(self, first: int, rows: Array) -> None:
+        _look_up_types(self.names.look_ups, self._vocabulary.types.facts[first:], rows)
 
     def match(self, batch: Batch, wanted: int = ANY_TRAIT) -> Matches:
         """The names that have any of the `wanted` traits."""
         facts, tokens, sentences = self._vocabulary.types.facts, batch.tokens, batch.sentences
-        phrases = self._phrases.find(facts, tokens, sentences, self._in_phrases.rows())
-        keys, traits = self.names.keys, self.names.traits
-        return Matches(*_longest(keys, traits, self._traits.rows(), wanted, facts, tokens, sentences, *phrases))
+        rows = self._types.rows()
+        phrases = self._phrases.find(facts, tokens, sentences, rows[:, _USES])
+        return _longest(self.names.keys, self.names.traits, rows, wanted, facts, tokens, sentences, *phrases)
 
 
 @inline
@@ -57,40 +52,39 @@ def value_of(index: HashIndex, values: Array, key: Hash) -> int:
 
 
 @kernel
-def _look_up_types(index: HashIndex, values: Array, facts: Array, rows: Array) -> None:
+def _look_up_types(names: LookUps, facts: Array, rows: Array) -> None:
     for row in range(len(rows)):
-        rows[row] = value_of(index, values, mix(facts[row].key))
+        rows[row, _TRAITS] = value_of(names.keys, names.traits, mix(facts[row].key))
+        rows[row, _USES] = value_of(names.words, names.word_facts, mix(facts[row].key)) >> USES_SHIFT
 
 
 @kernel
 def _longest(
     keys: HashIndex,
     traits: Array,
-    type_traits: Array,
+    type_rows: Array,
     wanted: int,
     facts: Array,
     tokens: Tokens,
     sentences: Array,
     phrase_firsts: Array,
     phrase_lasts: Array,
-) -> tuple[Array, Array, Array]:
-    keys, traits, facts, tokens = borrow((keys, traits, facts, tokens))
+) -> Matches:
     count = len(tokens.type)
     sizes, found = np.empty(count, np.int16), np.empty(count, np.uint16)  # of the longest name from each token
     for token in range(count):
-        found[token] = type_traits[np.uint32(tokens.type[token])]
+        found[token] = type_rows[np.uint32(tokens.type[token]), _TRAITS]
+    for token in range(count):
         sizes[token] = (found[token] & wanted != 0) & (tokens.sign[token] == 0)
 
-    for sentence in range(len(sentences) - 1):
-        stop = sentences[sentence + 1]
-        for joint in range(sentences[sentence] + 1, stop - 1):
-            if _is_joint(tokens, joint) & (tokens.sign[unsigned(joint - 1)] == 0):
-                end = joint
-                while end < min(joint + 2 * (_MAX_RUN - 1), stop - 1) and _is_joint(tokens, end):
-                    end += 2
-                    run_traits = value_of(keys, traits, span_key(facts, tokens, joint - 1, end)[0])
-                    if run_traits & wanted:
-                        sizes[joint - 1], found[joint - 1] = end - joint + 1, run_traits
+    joints = _joints(tokens, sentences)
+    for joint in np.flatnonzero(joints):
+        end = joint
+        while end < joint + 2 * (_MAX_RUN - 1) and joints[end]:
+            end += 2
+            run_traits = value_of(keys, traits, span_key(facts, tokens, joint - 1, end)[0])
+            if run_traits & wanted:
+                sizes[joint - 1], found[joint - 1] = end - joint + 1, run_traits
 
     for index in range(len(phrase_firsts)):
         first, end = phrase_firsts[index], phrase_lasts[index] + 1
@@ -99,19 +93,24 @@ def _longest(
             if phrase_traits & wanted:
                 sizes[first], found[first] = end - first, phrase_traits
 
-    firsts, stops = np.empty(count + 1, np.int32), np.empty(count + 1, np.int32)
-    out, free = unsigned(0), 0
-    for token in range(count):
-        taken = (sizes[token] != 0) & (token >= free)
-        firsts[out], stops[out], found[out] = token, token + sizes[token], found[token]
-        free = token + sizes[token] if taken else free
-        out += unsigned(taken)
-    return firsts[:out], stops[:out], found[:out]
+    starts = np.flatnonzero(sizes)
+    firsts, stops = np.empty((2, len(starts)), np.int32)
+    out = free = 0
+    for token in starts:
+        if token >= free:
+            free = token + sizes[token]
+            firsts[out], stops[out], found[out] = token, free, found[token]
+            out += 1
+    return Matches(firsts[:out], stops[:out], found[:out])
 
 
-@inline
-def _is_joint(tokens: Tokens, token: int) -> bool:
-    """Whether `token` is a sign that ties the word before it to a word after it."""
-    sign = tokens.sign[unsigned(token)]
-    tied = touches(tokens, token) & touches(tokens, token + 1) & (tokens.sign[unsigned(token + 1)] == 0)
-    return bool(tied & (sign != 0) & (sign != COMMA) & (sign != SLASH))
+@step
+def _joints(tokens: Tokens, sentences: Array) -> Array:
+    """For each token and one beyond the last, whether it is a sign that ties the word before it to a word after it."""
+    tied, joints = ties(tokens, sentences), np.zeros(len(tokens.type) + 1, np.bool_)
+    signs = tokens.sign
+    for before in range(len(signs) - 2):
+        sign, between_words = signs[before + 1], (signs[before] == 0) & (signs[before + 2] == 0)
+        may_tie = (sign != 0) & (sign != COMMA) & (sign != SLASH)
+        joints[before + 1] = may_tie & between_words & tied[before + 1] & tied[before + 2]
+    return joints

@@ -45,6 +45,15 @@ class Phrases(NamedTuple):
     members: Array  # positions in `pairs`
 
 
+class LookUps(NamedTuple):
+    """The part of `Names` that most kernels need. Each further array would make every call slower."""
+
+    keys: HashIndex
+    traits: Array
+    words: HashIndex
+    word_facts: Array
+
+
 class Names(NamedTuple):
     """All that the gazetteer, and so a model, knows of a lexicon."""
 
@@ -53,6 +62,10 @@ class Names(NamedTuple):
     words: HashIndex
     word_facts: Array
     phrases: Phrases
+
+    @property
+    def look_ups(self) -> LookUps:
+        return LookUps(self.keys, self.traits, self.words, self.word_facts)
 
     def digest(self) -> str:
         digest = hashlib.sha256()

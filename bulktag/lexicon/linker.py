@@ -63,7 +63,7 @@ class Linker:
         check_species(base, own, species)
         self._base, self._own, self._species, self._vocabulary = base, own, int(species), vocabulary
         own_keys = own.names.keys if own else index_hashes(np.zeros(0, np.uint64))
-        self._known = Known(*base.names[:4], base.loose_names, base.usual_senses, own_keys)
+        self._known = Known(*base.names.look_ups, base.loose_names, base.usual_senses, own_keys)
         self._memo = new_memo()
         self._openers = TypeTable(vocabulary, self._mark_openers, np.bool_)
         weights = tomllib.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))

@@ -5,13 +5,13 @@ batch gets its own, of just the names whose word pairs all occur in it, and is f
 """
 
 from itertools import chain, pairwise
+from typing import Any
 
 import ahocorasick
 import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import combine, distinct, find_all, index_hashes
-from bulktag.core.intrinsics import borrow
 from bulktag.core.kernels import inline, kernel, signed, unsigned
 from bulktag.lexicon.lexicon import Phrases
 from bulktag.text.tokens import Tokens, touches
@@ -27,23 +27,32 @@ _SEEN, _WANTED = 1, 2
 @kernel
 def word_pairs(facts: Array, tokens: Tokens, sentences: Array, usable: Array) -> tuple[Array, Array, Array]:
     """The hash and the two tokens of each pair of neighbouring words whose types are `usable`."""
-    tokens = borrow(tokens)
-    hashes = np.empty(len(tokens.type) + 1, np.uint64)
-    lefts, rights = np.empty(len(hashes), np.int32), np.empty(len(hashes), np.int32)
+    lefts, rights = np.empty((2, len(tokens.type) + 1), np.int32)
     count = unsigned(0)
     for sentence in range(len(sentences) - 1):
-        left, left_key, left_usable, parting, spaced = 0, np.uint64(0), False, False, False
+        left = -1  # the last word, if that is usable
         for token in range(sentences[sentence], sentences[sentence + 1]):
-            sign, word = tokens.sign[unsigned(token)], np.uint32(tokens.type[unsigned(token)])
-            spaced |= left_usable and not touches(tokens, token)
-            if sign:
-                parting |= _PARTING[sign]
-                continue
-            hashes[count] = combine(left_key + (np.uint64(parting & spaced) << np.uint64(63)), facts[word].key)
+            is_word = tokens.sign[unsigned(token)] == 0
+            is_usable = is_word & (usable[np.uint32(tokens.type[unsigned(token)])] != 0)
             lefts[count], rights[count] = left, token
-            count += unsigned(left_usable & (usable[word] != 0))
-            left, left_key, left_usable, parting, spaced = token, facts[word].key, usable[word] != 0, False, False
-    return hashes[:count], lefts[:count], rights[:count]
+            count += unsigned(is_usable & (left >= 0))
+            left = (token + 1) * is_usable + (left + 1) * (not is_word) - 1
+    hashes = np.empty(count, np.uint64)
+    for pair in range(len(hashes)):
+        first, last, parted = np.uint32(lefts[pair]), np.uint32(rights[pair]), False
+        if last - first > 1:
+            parted = _is_parted(tokens, first, last)
+        left_key, right_key = facts[np.uint32(tokens.type[first])].key, facts[np.uint32(tokens.type[last])].key
+        hashes[pair] = combine(left_key + (np.uint64(parted) << np.uint64(63)), right_key)
+    return hashes, lefts[:count], rights[:count]
+
+
+@inline
+def _is_parted(tokens: Tokens, left: Any, right: Any) -> bool:
+    parting = spaced = False
+    for token in range(left + 1, right + 1):
+        parting, spaced = parting | _PARTING[tokens.sign[token]], spaced | (not touches(tokens, token))
+    return parting & spaced
 
 
 def index_phrases(pair_hashes: Array, lengths: Array) -> Phrases:
@@ -90,10 +99,9 @@ class PhraseFinder:
 
     def find(self, facts: Array, tokens: Tokens, sentences: Array, usable: Array) -> tuple[Array, Array]:
         """The first and last token of every occurrence of a phrase, nested and overlapping ones included."""
-        hashes, lefts, rights = word_pairs(facts, tokens, sentences, usable)
-        names, ends, haystack, sources = _spell(self._phrases, self._marks, hashes, lefts, rights)
+        names, ends, haystack, sources = _spell(self._phrases, self._marks, facts, tokens, sentences, usable)
         if not len(names):
-            return lefts[:0], rights[:0]
+            return sources, sources
         spelled = str(names.data, "utf-16-le")
         automaton = ahocorasick.Automaton(ahocorasick.STORE_LENGTH)
         for start, end in pairwise(ends.tolist()):
@@ -101,7 +109,7 @@ class PhraseFinder:
         automaton.make_automaton()
         found = np.fromiter(chain.from_iterable(automaton.iter(str(haystack.data, "utf-16-le"))), np.int64)
         lasts, lengths = found[::2], found[1::2]
-        return lefts[sources[lasts - lengths + 1]], rights[sources[lasts]]
+        return sources[lasts - lengths + 1], sources[lasts]
 
 
 @inline
@@ -111,16 +119,18 @@ def _symbol(pair: int, place: int) -> int:
 
 @kernel
 def _spell(
-    phrases: Phrases, marks: Array, hashes: Array, lefts: Array, rights: Array
+    phrases: Phrases, marks: Array, facts: Array, tokens: Tokens, sentences: Array, usable: Array
 ) -> tuple[Array, Array, Array, Array]:
-    """As symbols: the candidate phrases and where each ends; the text's pairs and which pair each symbol is from."""
+    """As symbols: the candidate phrases and where each ends; the text's pairs, with a token at either end."""
+    hashes, lefts, rights = word_pairs(facts, tokens, sentences, usable)
     filed, offsets, members = phrases.filed, phrases.offsets, phrases.members
     pairs = find_all(phrases.pairs, hashes)
-    seen, seen_count = np.empty(len(pairs), np.int32), 0
-    for pair in pairs:
-        if pair >= 0 and not marks[pair]:
-            marks[pair], seen[seen_count] = _SEEN, pair
-            seen_count += 1
+    listed = np.flatnonzero(pairs >= 0)
+    seen, seen_count = np.empty(len(listed), np.int32), 0
+    for index in listed:
+        seen[seen_count] = pair = pairs[index]
+        seen_count += not marks[pair]
+        marks[pair] = _SEEN
 
     candidates, size = [], 0
     for pair in seen[:seen_count]:
@@ -140,15 +150,17 @@ def _spell(
             out += _SYMBOLS
         ends[index + 1] = out
 
-    haystack = np.empty(len(pairs) * (_SYMBOLS + 1), np.uint16)
+    haystack = np.empty(len(listed) * (_SYMBOLS + 1), np.uint16)
     sources, out, last_token = np.empty(len(haystack), np.int32), 0, -1
-    for index, pair in enumerate(pairs):
-        if pair >= 0 and marks[pair] == _WANTED:
+    for index in listed:
+        pair = pairs[index]
+        if marks[pair] == _WANTED:
             if lefts[index] != last_token:
                 haystack[out] = _BREAK
                 out += 1
             for place in range(_SYMBOLS):
-                haystack[out + place], sources[out + place] = _symbol(pair, place), index
+                haystack[out + place] = _symbol(pair, place)
+            sources[out], sources[out + _SYMBOLS - 1] = lefts[index], rights[index]
             out += _SYMBOLS
             last_token = rights[index]
     for pair in seen[:seen_count]:

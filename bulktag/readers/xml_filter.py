@@ -10,7 +10,7 @@ The data has a `<` at `end`, and two spare blocks behind it.
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.blocks import BLOCK, byte_at, copy, count_bits, equal, first_bit, same
+from bulktag.core.blocks import BLOCK, byte_at, copy, count_bits, equal, first_bit, list_bits, same
 from bulktag.core.intrinsics import borrow
 from bulktag.core.kernels import inline, kernel
 from bulktag.readers import xml_bytes as xml
@@ -38,6 +38,7 @@ class ByteFilter:
         """
         if (room := end - at + 2 * BLOCK) > len(self._tags):
             self._reserve(room + room // 4)
+        self._odd[:room] = False
         _find_tags(data, at, end, self._tags, self._odd)
         outcome, stop, *sizes = _follow_tags(data, at, end, self._tags, self._odd, self._fields, self._doubtful)
         return outcome, stop, self._fields[: sizes[0]].tobytes(), self._doubtful[: sizes[1]].tobytes()
@@ -53,17 +54,10 @@ def _find_tags(data: Array, start: int, end: int, tags: Array, odd: Array) -> No
 
     With these known ahead, the processor can work on several tags at once.
     """
-    data, count, odd[0] = borrow(data), 0, False
+    data, tags, count = borrow(data), borrow(tags), 0
     for at in range(start, end + 1, BLOCK):
         found, odd_found = equal(data, at, xml.OPEN), xml.odd_bytes(data, at)
-        slot, rest = count, found
-        while True:
-            # Writing a few places too many is cheaper than a branch that cannot be foreseen.
-            for _ in range(_TAGS_IN_A_BLOCK):
-                tags[np.uintp(slot)], odd[np.uintp(slot + 1)] = at + first_bit(rest), False
-                slot, rest = slot + 1, rest & rest - 1
-            if not rest:
-                break
+        list_bits(found, at, tags, count, _TAGS_IN_A_BLOCK)
         while odd_found:
             odd[count + count_bits(found & (1 << first_bit(odd_found)) - 1)] = True
             odd_found &= odd_found - 1

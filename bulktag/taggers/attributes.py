@@ -15,7 +15,7 @@ from bulktag.core.intrinsics import borrow
 from bulktag.core.kernels import helper, inline, kernel, unsigned
 from bulktag.lexicon import lexicon
 from bulktag.lexicon.gazetteer import value_of
-from bulktag.lexicon.lexicon import ENGLISH, PROPER_NOUN, STYLE_SHIFT, USES_SHIFT, Names
+from bulktag.lexicon.lexicon import ENGLISH, PROPER_NOUN, STYLE_SHIFT, USES_SHIFT, LookUps
 from bulktag.text.characters import is_digit, is_lower, is_upper
 from bulktag.text.keys import fold, style_of
 from bulktag.text.tokens import HYPHEN
@@ -50,8 +50,10 @@ _NAME_KINDS = [
     ("-", 0),
 ]
 NAME_KINDS = "-XSFNADRsad"
-_KIND_TRAITS = np.array([traits for _, traits in _NAME_KINDS])
-_KIND_NUMBERS = np.array([NAME_KINDS.index(letter) for letter, _ in _NAME_KINDS])
+_KIND_OF_TRAITS = np.select(
+    [np.arange(1 << 16, dtype=np.uint16) & traits == traits for _, traits in _NAME_KINDS],
+    [np.uint8(NAME_KINDS.index(letter)) for letter, _ in _NAME_KINDS],
+)
 _KIND_LETTERS = np.frombuffer(NAME_KINDS.encode(), np.uint8)
 _ZERO, _SAME_CASE, _PLURAL = b"0=s"
 _LONGEST, _LONGEST_RUN = 12, 4
@@ -77,10 +79,7 @@ def attribute_numbers(attributes: list[str]) -> Array:
 @inline
 def name_kind(traits: int) -> int:
     """A position in NAME_KINDS."""
-    kind = 0
-    while traits & _KIND_TRAITS[kind] != _KIND_TRAITS[kind]:
-        kind += 1
-    return int(_KIND_NUMBERS[kind])
+    return int(_KIND_OF_TRAITS[np.uint16(traits)])
 
 
 @inline
@@ -148,7 +147,7 @@ def _put_outline(attribute: int, word: Array, start: int, end: int, out: Array, 
 
 @kernel
 def spell_attributes(
-    types: Types, first: int, stop: int, wanted: Array, names: Names, classes: WordClasses
+    types: Types, first: int, stop: int, wanted: Array, names: LookUps, classes: WordClasses
 ) -> tuple[Strings, Array]:
     """The `wanted` attributes of the types from `first` up to `stop`, and where those of each type start."""
     types, names, classes = borrow((types, names, classes))

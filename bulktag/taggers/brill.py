@@ -8,7 +8,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from bulktag.core.arrays import Array, to_arrow
 from bulktag.core.hashing import HashIndex, find_all
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.kernels import inline, kernel, step
 from bulktag.taggers.patterns import matching
 from bulktag.text.sentences import MAX_SENTENCE
 from bulktag.text.vocabulary import EDGE, TypeTable, Vocabulary
@@ -95,7 +95,7 @@ def _shifted(low: np.uint64, high: np.uint64, shift: np.uint64) -> np.uint64:
     return low >> shift | (high << _ONE) << (_LAST_BIT - shift)
 
 
-@kernel
+@step
 def _apply_rules(rules: Rules, sets: Array, present: Array, tags: Array) -> None:
     changes, conditions = rules.changes, rules.conditions
     columns = np.uint64((len(tags) + 63) // 64)

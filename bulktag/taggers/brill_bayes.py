@@ -40,4 +40,6 @@ class BrillBayes:
         odds = sum_features(self._tables.bayes.features, words.type, columns, context)
         labels, scores = classify(odds, words.type, self._tables.bayes.outside_above)
         spans = to_spans(cleanup, facts, columns, batch.tokens, words, labels, scores)
-        return without_stopped(spans, self._gazetteer.names, facts, batch.tokens) if cleanup & STOP_LIST else spans
+        if cleanup & STOP_LIST:
+            spans = without_stopped(spans, self._gazetteer.names.look_ups, facts, batch.tokens)
+        return spans

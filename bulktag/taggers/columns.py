@@ -36,7 +36,7 @@ class TypeColumns:
     """The columns that depend on a word's type alone."""
 
     def __init__(self, tables: ColumnTables, names: Names, vocabulary: Vocabulary) -> None:
-        self._tables, self._names, self._vocabulary = tables, names, vocabulary
+        self._tables, self._names, self._vocabulary = tables, names.look_ups, vocabulary
         self._wanted = attribute_numbers(tables.attributes)
         self.rows = TypeTable(vocabulary, self._fill, np.uint32, (len(tables.attributes) + len(tables.patterns),)).rows
 

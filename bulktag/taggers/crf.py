@@ -1,27 +1,27 @@
 """A linear-chain CRF over fine tokens, run from tables. It gives CRFsuite's probabilities."""
 
+import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bulktag.core.arrays import Array, Strings
 from bulktag.core.hashing import HashIndex, find_all, hash_strings
-from bulktag.core.intrinsics import add_row, borrow
-from bulktag.core.kernels import kernel, unsigned
-from bulktag.lexicon.gazetteer import Matches
+from bulktag.core.intrinsics import add_row, borrow, multiply_add, prefetch
+from bulktag.core.kernels import inline, kernel
 from bulktag.lexicon.lexicon import Names
 from bulktag.taggers.attributes import attribute_numbers, spell_attributes
 from bulktag.taggers.columns import ColumnTables, TypeColumns
-from bulktag.taggers.crf_inputs import TOKEN, Inputs, gather_inputs
-from bulktag.taggers.features import WIDTH, Features, sum_features
+from bulktag.taggers.crf_inputs import TOKEN, Inputs
+from bulktag.taggers.features import BLOCK, WIDTH, Features, add_features
 from bulktag.taggers.lattice import Candidates, find_candidates
-from bulktag.text.batch import Batch
 from bulktag.text.vocabulary import EDGE, TypeTable, Vocabulary
-from bulktag.text.words import REACH, join_words
+from bulktag.text.words import REACH
 
-_BLOCK = 512
-_STRONGEST = 60.0  # log odds; keeps their exponentials within float32
+_STRONGEST = np.float32(60)  # log odds; keeps their exponentials within float32
+_LN_2 = np.float32(math.log(2))
+_SERIES = tuple(np.float32(1 / math.factorial(power)) for power in range(6, -1, -1))
 
 
 class SlotWeights(NamedTuple):
@@ -43,14 +43,9 @@ class CrfTables:
     transitions: Array  # as factors
 
 
-def inputs_of(batch: Batch, matches: Matches, vocabulary: Vocabulary) -> Inputs:
-    words = join_words(batch, vocabulary)
-    return gather_inputs(vocabulary.types.facts, batch.tokens, batch.sentences, words, matches)
-
-
 class Crf:
     def __init__(self, tables: CrfTables, names: Names, vocabulary: Vocabulary) -> None:
-        self._tables, self._names, self._vocabulary = tables, names, vocabulary
+        self._tables, self._names, self._vocabulary = tables, names.look_ups, vocabulary
         self._wanted = attribute_numbers(tables.attributes)
         self._columns = TypeColumns(tables.columns, names, vocabulary)
         # All that a word type adds to a token's odds from each slot, summed once.
@@ -64,9 +59,9 @@ class Crf:
             rows[EDGE] = 0
 
     def candidates(self, inputs: Inputs, sentences: Array) -> tuple[Candidates, Array]:
-        odds = sum_features(self._tables.features, inputs.types[TOKEN], self._columns.rows(), inputs.context)
-        _add_slots(inputs.types, self._tables.slots, self._type_weights.rows(), odds)
-        return find_candidates(np.exp(odds, out=odds), self._tables.transitions, sentences)
+        tables = self._tables
+        odds = _odds(tables.features, self._columns.rows(), tables.slots, self._type_weights.rows(), *inputs)
+        return find_candidates(odds, tables.transitions, sentences)
 
 
 @kernel
@@ -77,6 +72,7 @@ def _sum_attributes(table: SlotWeights, spelled: Strings, starts: Array, rows: A
     entries = np.empty((len(values), 2), np.uint32)
     for index, value in enumerate(values):
         entries[index, 0], entries[index, 1] = offsets[max(value, 0)], offsets[value + 1]
+        prefetch(weights, entries[index, 0] * WIDTH)
     for row in range(len(rows)):
         for index in range(starts[row], starts[row + 1]):
             for entry in range(entries[index, 0], entries[index, 1]):
@@ -84,12 +80,31 @@ def _sum_attributes(table: SlotWeights, spelled: Strings, starts: Array, rows: A
 
 
 @kernel
-def _add_slots(types: Array, slots: Array, type_weights: Array, odds: Array) -> None:
-    for start in range(REACH, len(odds) - REACH, _BLOCK):
+def _odds(features: Features, columns: Array, slots: Array, type_weights: Array, types: Array, context: Array) -> Array:
+    """For each token, the odds of each label against O."""
+    odds = np.empty((types.shape[1], WIDTH), np.float32)
+    for start in range(REACH, len(odds) - REACH, BLOCK):
+        stop = min(start + BLOCK, len(odds) - REACH)
+        block = odds[start:stop].reshape(-1)
+        block.fill(0)
+        for word in types[TOKEN, start:stop]:
+            prefetch(type_weights, word * len(slots) * WIDTH)
+            prefetch(type_weights, (word + 1) * len(slots) * WIDTH - 1)
+        add_features(features, types[TOKEN], columns, context, start, odds)
         for slot in range(len(slots)):
-            kind, offset = slots[slot, 0], slots[slot, 1]
-            for at in range(start, min(start + _BLOCK, len(odds) - REACH)):
-                add_row(odds, at, type_weights, types[kind, unsigned(at + offset)] * len(slots) + slot)
-    flat = odds.reshape(-1)
-    for index in range(len(flat)):
-        flat[index] = min(max(flat[index], np.float32(-_STRONGEST)), np.float32(_STRONGEST))
+            in_slot = types[slots[slot, 0], start + slots[slot, 1] :]
+            for index in range(stop - start):
+                add_row(odds, start + index, type_weights, in_slot[index] * len(slots) + slot)
+        for index in range(len(block)):
+            block[index] = _exp(min(max(block[index], -_STRONGEST), _STRONGEST))
+    return odds
+
+
+@inline
+def _exp(power: Any) -> Any:
+    """As exact as `np.exp` in float32, but in a form that the compiler applies to many values at once."""
+    exponent = np.int32(power * (np.float32(1) / _LN_2) + np.float32(127.5))  # biased, as float32 stores it
+    rest, value = multiply_add(np.float32(127) - np.float32(exponent), _LN_2, power), np.float32(0)
+    for factor in _SERIES:
+        value = multiply_add(value, rest, factor)
+    return value * np.int32(exponent << 23).view(np.float32)

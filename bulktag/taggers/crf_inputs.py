@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.intrinsics import borrow
-from bulktag.core.kernels import kernel, unsigned
+from bulktag.core.kernels import inline, kernel, unsigned
 from bulktag.lexicon.gazetteer import Matches
 from bulktag.lexicon.lexicon import STYLE_SHIFT
 from bulktag.taggers.attributes import NAME_KINDS, name_kind
+from bulktag.text.batch import Batch
 from bulktag.text.keys import style_of
-from bulktag.text.tokens import Tokens, span_key, touches
-from bulktag.text.vocabulary import EDGE
-from bulktag.text.words import REACH, Words
+from bulktag.text.tokens import Tokens, span_key, ties
+from bulktag.text.vocabulary import EDGE, Types, Vocabulary
+from bulktag.text.words import REACH, find_compounds
 
 # The columns that depend on a token's surroundings, and what their numbers stand for.
 CONTEXT = {
@@ -40,38 +40,43 @@ class Inputs(NamedTuple):
     context: Array  # a row for each of CONTEXT
 
 
+def inputs_of(batch: Batch, matches: Matches, vocabulary: Vocabulary) -> Inputs:
+    return vocabulary.checked(_gather(vocabulary.types, batch.tokens, batch.sentences, matches))
+
+
 @kernel
-def gather_inputs(facts: Array, tokens: Tokens, sentences: Array, words: Words, matches: Matches) -> Inputs:
-    facts, tokens = borrow((facts, tokens))
+def _gather(word_types: Types, tokens: Tokens, sentences: Array, matches: Matches) -> Inputs:
+    compounds, tied = find_compounds(word_types, tokens, sentences, False), ties(tokens, sentences)
     size = len(tokens.type) + REACH * len(sentences)
     types, context = np.full((3, size), EDGE, np.int32), np.zeros((3, size), np.uint8)
-    match = 0
+    compound = match = 0
     for sentence in range(len(sentences) - 1):
         first, stop, shift = sentences[sentence], sentences[sentence + 1], REACH * (sentence + 1)
         for token in range(unsigned(first), unsigned(stop)):
             at = token + unsigned(shift)
             types[TOKEN, at], context[_MATCH, at], context[_KIND, at] = tokens.type[token], 1, 1
-        context[_GAP, first + shift] = 1
-        for token in range(first + 1, stop):
-            touching, at = touches(tokens, token), unsigned(token + shift)
-            context[_GAP, at - unsigned(1)] += 2 * touching
-            context[_GAP, at] = 1 + touching
+            context[_GAP, at] = 1 + tied[token] + 2 * tied[token + unsigned(1)]
 
-        for word in range(unsigned(words.sentences[sentence]), unsigned(words.sentences[sentence + 1] - REACH)):
-            start, end = words.first[word] + shift, words.first[word + unsigned(1)] + shift
-            if end - start > 1:
-                types[_OPENS, start] = words.type[word]
-                for later in range(start + 1, end):
-                    types[_CONTINUES, later] = words.type[word]
+        while compound < len(compounds.first) and compounds.first[compound] < stop:
+            start, end = compounds.first[compound] + shift, compounds.stop[compound] + shift
+            types[_OPENS, start] = compounds.type[compound]
+            for later in range(start + 1, end):
+                types[_CONTINUES, later] = compounds.type[compound]
+            compound += 1
 
         while match < len(matches.first) and matches.first[match] < stop:
             start, end, traits = matches.first[match], matches.stop[match], matches.traits[match]
-            same_case = traits >> STYLE_SHIFT & style_of(span_key(facts, tokens, start, end)[2]) != 0
-            kind, word_count = 1 + 2 * name_kind(traits) + same_case, 0
-            for token in range(start, end):
-                word_count += tokens.sign[token] == 0
-            for token in range(start, end):
-                place = 3 * (min(word_count, 4) - 1) + (token > start) + (token == end - 1)
-                context[_MATCH, token + shift], context[_KIND, token + shift] = place if word_count > 1 else 2, kind
+            _mark_match(word_types.facts, tokens, start, end, traits, context, shift)
             match += 1
     return Inputs(types, context)
+
+
+@inline
+def _mark_match(facts: Array, tokens: Tokens, start: int, end: int, traits: int, context: Array, shift: int) -> None:
+    same_case = traits >> STYLE_SHIFT & style_of(span_key(facts, tokens, start, end)[2]) != 0
+    kind, word_count = 1 + 2 * name_kind(traits) + same_case, 0
+    for token in range(start, end):
+        word_count += tokens.sign[unsigned(token)] == 0
+    for token in range(start, end):
+        place, at = 3 * (min(word_count, 4) - 1) + (token > start) + (token == end - 1), unsigned(token + shift)
+        context[_MATCH, at], context[_KIND, at] = place if word_count > 1 else 2, kind

@@ -6,7 +6,7 @@ from bulktag.core.arrays import Array
 from bulktag.core.kernels import inline, kernel
 from bulktag.lexicon import lexicon
 from bulktag.lexicon.gazetteer import Gazetteer, Matches, value_of
-from bulktag.lexicon.lexicon import ENGLISH, LISTED, PROPER_NOUN, STYLE_SHIFT, Names
+from bulktag.lexicon.lexicon import ENGLISH, LISTED, PROPER_NOUN, STYLE_SHIFT, LookUps, Names
 from bulktag.taggers.cleanup import balanced_until
 from bulktag.taggers.spans import keep
 from bulktag.text.batch import Batch, Spans
@@ -22,7 +22,8 @@ class Dictionary:
     """Finds the names that have any of the `wanted` traits. `language` knows which words are English."""
 
     def __init__(self, gazetteer: Gazetteer, wanted: int, language: Names, vocabulary: Vocabulary) -> None:
-        self._gazetteer, self._wanted, self._language, self._vocabulary = gazetteer, wanted, language, vocabulary
+        self._gazetteer, self._wanted, self._vocabulary = gazetteer, wanted, vocabulary
+        self._language = language.look_ups
 
     def find(self, batch: Batch) -> Spans:
         matches = self._gazetteer.match(batch, self._wanted)
@@ -49,7 +50,7 @@ def _is_safe(traits: int, length: int, shape: int, words: int, word_facts: int) 
 
 
 @kernel
-def _safe_spans(matches: Matches, language: Names, facts: Array, batch: Batch) -> Spans:
+def _safe_spans(matches: Matches, language: LookUps, facts: Array, batch: Batch) -> Spans:
     tokens = batch.tokens
     kept = np.empty(len(matches.first), np.bool_)
     text = 0

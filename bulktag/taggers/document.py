@@ -7,12 +7,12 @@ import numpy as np
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import Hash, combine
 from bulktag.core.intrinsics import borrow
-from bulktag.core.kernels import inline, kernel, signed, unsigned
+from bulktag.core.kernels import inline, signed, step, unsigned
+from bulktag.core.slots import look_up, new_slots, remember
 from bulktag.taggers.cleanup import balanced_until
 from bulktag.taggers.lattice import LEAST_PROBABILITY, Candidates
 from bulktag.text.batch import Batch
 from bulktag.text.tokens import CLOSING, OPENING, Tokens, span_key
-from bulktag.text.vocabulary import look_up
 
 _CONFIDENT = 0.5
 _REPEAT = -1
@@ -33,27 +33,10 @@ class Pool(NamedTuple):
 
 
 @inline
-def _number(slots: Array, key: Hash, count: int) -> tuple[int, int]:
-    """The number of `key`, which is `count` if it is new; and the count after that."""
-    known, slot = look_up(slots, key)
-    if known < 0:
-        slots[slot, 0], slots[slot, 1] = key, count + 1
-    return (known, count) if known >= 0 else (count, count + 1)
-
-
-@inline
 def _is_whole(signs: Array, first: int, stop: int) -> bool:
     """Whether a span could be a name: its brackets pair up without wrapping it, and no loose sign opens it."""
     wrapped = OPENING[signs[first]] and CLOSING[signs[stop - 1]]
     return balanced_until(signs, first, stop) == stop and not wrapped and (not signs[first] or OPENING[signs[first]])
-
-
-@kernel
-def _empty_slots(room: int) -> Array:
-    size = 4
-    while size < 2 * room:
-        size *= 2
-    return np.zeros((size, 2), np.uint64)
 
 
 @inline
@@ -63,13 +46,13 @@ def _occurrence(facts: Array, tokens: Tokens, text: int, first: int, stop: int) 
     return combine(combine(text, opening), span_key(facts, tokens, first, stop)[0])
 
 
-@kernel
+@step
 def _spans_to_judge(facts: Array, batch: Batch, found: Candidates, in_name: Array) -> list[tuple[int, int, int, int]]:
     """First token, stop, text and source: a position among the candidates, _REPEAT, or below it for a long form."""
     facts, batch, found = borrow((facts, batch, found))
     tokens, definitions = batch.tokens, batch.definitions
     spans = [(0, 0, 0, 0)][:0]
-    slots, known, candidate = _empty_slots(len(found.first) + len(definitions.key)), 0, 0
+    slots, candidate = new_slots(len(found.first) + len(definitions.key)), 0
     lengths = np.zeros(_FILTER, np.uint16)  # by first type, a bit for each number of tokens to try
     for text in range(len(tokens.texts) - 1):
         before, sought = len(spans), [(0, 0)][:0]
@@ -89,7 +72,7 @@ def _spans_to_judge(facts: Array, batch: Batch, found: Candidates, in_name: Arra
             continue
         lengths[:] = 0
         for first, stop in sought:
-            known = _number(slots, _occurrence(facts, tokens, text, first, stop), known)[1]
+            remember(slots, _occurrence(facts, tokens, text, first, stop), 0)
             lengths[tokens.type[first] % _FILTER] |= 1 << min(stop - first, _MOST_REPEATED_TOKENS)
         for sentence in range(batch.text_sentences[text], batch.text_sentences[text + 1]):
             end = batch.sentences[sentence + 1]
@@ -105,31 +88,24 @@ def _spans_to_judge(facts: Array, batch: Batch, found: Candidates, in_name: Arra
     return spans
 
 
-@kernel
+@step
 def gather_pool(facts: Array, batch: Batch, found: Candidates, in_name: Array) -> Pool:
     """The CRF's candidates, the long form of each definition, and each occurrence of a short form or of a sure name."""
     facts, batch, found = borrow((facts, batch, found))
     tokens, definitions = batch.tokens, batch.definitions
     spans = _spans_to_judge(facts, batch, found, in_name)
     columns, probabilities = np.full((6, len(spans)), -1, np.int32), np.empty(len(spans), np.float32)
-    firsts, stops, texts, groups, short_groups, definition_of = (
-        columns[0],
-        columns[1],
-        columns[2],
-        columns[3],
-        columns[4],
-        columns[5],
-    )
-    row_slots, group_slots = _empty_slots(len(spans)), _empty_slots(len(spans))
+    firsts, stops, texts, groups, short_groups, definition_of = columns
+    row_slots, group_slots = new_slots(len(spans)), new_slots(len(spans))
     count = group_count = 0
     for first, stop, text, source in spans:
         if _is_whole(tokens.sign, first, stop):
-            row, count = _number(row_slots, combine(first, stop), count)
-            if firsts[row] < 0:
-                key = combine(text, span_key(facts, tokens, first, stop)[0])
-                groups[row], group_count = _number(group_slots, key, group_count)
-                firsts[row], stops[row], texts[row] = first, stop, text
-                probabilities[row] = found.probability[source] if source >= 0 else LEAST_PROBABILITY / 2
+            if remember(row_slots, combine(first, stop), count) < count:
+                continue
+            groups[count] = remember(group_slots, combine(text, span_key(facts, tokens, first, stop)[0]), group_count)
+            firsts[count], stops[count], texts[count] = first, stop, text
+            probabilities[count] = found.probability[source] if source >= 0 else LEAST_PROBABILITY / 2
+            count, group_count = count + 1, group_count + (groups[count] == group_count)
     for first, stop, text, source in spans:
         if source < _REPEAT:
             defined = _REPEAT - 1 - source

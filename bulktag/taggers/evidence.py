@@ -3,11 +3,11 @@
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.hashing import find, mix
+from bulktag.core.hashing import find, find_all, mix
 from bulktag.core.intrinsics import borrow
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.kernels import inline, kernel, step
 from bulktag.lexicon.gazetteer import value_of
-from bulktag.lexicon.lexicon import ENGLISH, STYLE_SHIFT, USES_SHIFT, Names
+from bulktag.lexicon.lexicon import ENGLISH, STYLE_SHIFT, USES_SHIFT, LookUps
 from bulktag.taggers.attributes import NAME_KINDS, WordClasses, name_kind
 from bulktag.taggers.document import Pool
 from bulktag.text.batch import Batch
@@ -31,7 +31,7 @@ _ENGLISH, _USES, _MARK, _FREQUENCY = range(len(_WORD))
 
 
 @kernel
-def describe_words(facts: Array, names: Names, classes: WordClasses, rows: Array) -> None:
+def describe_words(facts: Array, names: LookUps, classes: WordClasses, rows: Array) -> None:
     for row in range(len(rows)):
         known = value_of(names.words, names.word_facts, mix(facts[row].key))
         rows[row, _ENGLISH], rows[row, _USES] = 8 * (known & ENGLISH), known >> USES_SHIFT
@@ -53,14 +53,33 @@ def _mean(values: Array, first: int, stop: int) -> float:
     return total / (stop - first)
 
 
-@kernel
-def gather_evidence(facts: Array, words: Array, names: Names, batch: Batch, pool: Pool, in_name: Array) -> Array:
+@step
+def _traits_of_groups(facts: Array, names: LookUps, batch: Batch, pool: Pool) -> Array:
+    """Two rows: the lexicon's traits for each group's key, and for that of its long form."""
+    count, tokens, definitions = len(pool.definition), batch.tokens, batch.definitions
+    keys, group = np.zeros(2 * count, np.uint64), 0
+    for row in range(len(pool.group)):
+        if pool.group[row] == group:  # groups are numbered as they first occur
+            keys[group], defined = span_key(facts, tokens, pool.first[row], pool.stop[row])[0], pool.definition[group]
+            if defined >= 0:
+                first, stop = definitions.long_first[defined], definitions.long_stop[defined]
+                keys[count + group] = span_key(facts, tokens, first, stop)[0]
+            group += 1
+    traits = find_all(names.keys, keys)
+    for at, found in enumerate(traits):
+        traits[at] = names.traits[found] if found >= 0 else 0
+    return traits.reshape(2, count)
+
+
+@step
+def gather_evidence(facts: Array, words: Array, names: LookUps, batch: Batch, pool: Pool, in_name: Array) -> Array:
     """A row of EVIDENCE for each candidate, each number about 0 to 1. `words` are from `describe_words`."""
-    facts, names, batch, pool = borrow((facts, names, batch, pool))
+    facts, batch, pool = borrow((facts, batch, pool))
     tokens, definitions = batch.tokens, batch.definitions
     sizes, totals, inside, best, second, odds = np.zeros((6, len(pool.definition)))
     text_totals, short_of = np.zeros(len(tokens.texts)), np.full(len(tokens.type), -1, np.int32)
     evidence = np.zeros((len(pool.first), _SIZE), np.float32)
+    group_traits, long_traits = _traits_of_groups(facts, names, batch, pool)
     for row, group in enumerate(pool.group):
         probability = pool.probability[row]
         evidence[row, 0], evidence[row, 3] = _odds(probability), _mean(in_name, pool.first[row], pool.stop[row])
@@ -76,8 +95,7 @@ def gather_evidence(facts: Array, words: Array, names: Names, batch: Batch, pool
     for row, group in enumerate(pool.group):
         first, stop, probability, text = pool.first[row], pool.stop[row], pool.probability[row], pool.text[row]
         opens, closes = first == tokens.texts[text], stop == tokens.texts[text + 1]
-        key, letters, shape = span_key(facts, tokens, first, stop)
-        traits = value_of(names.keys, names.traits, key)
+        (_, letters, shape), traits = span_key(facts, tokens, first, stop), group_traits[group]
         evidence[row, 1], evidence[row, 2] = probability, min(in_name[first], in_name[stop - 1])
         evidence[row, 4], evidence[row, 5] = 0 if opens else in_name[first - 1], 0 if closes else in_name[stop]
         evidence[row, 6], evidence[row, 7] = 1 / (stop - first), 2 / (letters + 1)
@@ -101,23 +119,17 @@ def gather_evidence(facts: Array, words: Array, names: Names, batch: Batch, pool
         at, defined = _AT_SHORT, pool.definition[group]
         if defined >= 0:
             long_first, long_stop = definitions.long_first[defined], definitions.long_stop[defined]
-            long_traits = value_of(names.keys, names.traits, span_key(facts, tokens, long_first, long_stop)[0])
             evidence[row, at], evidence[row, at + 1] = 1, in_name[long_stop - 1]
-            evidence[row, at + 2], evidence[row, at + 3] = (
-                _mean(in_name, long_first, long_stop),
-                name_kind(long_traits) > 1,
-            )
+            evidence[row, at + 2] = _mean(in_name, long_first, long_stop)
+            evidence[row, at + 3] = name_kind(long_traits[group]) > 1
             evidence[row, at + 4] = words[tokens.type[long_stop - 1], _MARK] / 12
             evidence[row, at + 5] = words[tokens.type[long_stop - 1], _USES] / 12
             evidence[row, at + 6] = definitions.short_first[defined] == first
 
         at, short, crossed = _AT_LONG, pool.short_group[row], max(short_of[first], short_of[stop - 1])
         if short >= 0:
-            evidence[row, at], evidence[row, at + 1], evidence[row, at + 2] = (
-                1,
-                totals[short] / sizes[short],
-                best[short],
-            )
+            evidence[row, at], evidence[row, at + 1] = 1, totals[short] / sizes[short]
+            evidence[row, at + 2] = best[short]
         elif crossed >= 0:
             evidence[row, at + 3], evidence[row, at + 4] = 1, totals[crossed] / sizes[crossed]
 

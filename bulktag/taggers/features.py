@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.intrinsics import ROW, add_row, borrow
-from bulktag.core.kernels import kernel
+from bulktag.core.intrinsics import ROW, add_row, borrow, prefetch
+from bulktag.core.kernels import kernel, step
 from bulktag.text.words import REACH
 
 WIDTH = ROW  # weights in a row: the log odds of each label against O
-_BLOCK = 512
+BLOCK = 512  # words whose sums stay in the processor's first cache
 
 
 class Features(NamedTuple):
@@ -56,13 +56,23 @@ def feature_rows(
             sums[index] = base + (sums[index] >> shift)
 
 
+@step
+def add_features(
+    features: Features, types: Array, type_columns: Array, context: Array, start: int, sums: Array
+) -> None:
+    """Add the weights of the BLOCK words from `start` on to their `sums`."""
+    rows = np.empty((len(features.bounds), BLOCK), np.uint32)
+    feature_rows(features, types, type_columns, context, start, rows)
+    for feature in range(len(rows)):
+        own, coming = rows[feature], rows[min(feature + 1, len(rows) - 1)]
+        for index in range(min(BLOCK, len(types) - REACH - start)):
+            add_row(sums, start + index, features.weights, own[index])
+            prefetch(features.weights, coming[index] * WIDTH)
+
+
 @kernel
 def sum_features(features: Features, types: Array, type_columns: Array, context: Array) -> Array:
     sums = np.zeros((len(types), WIDTH), np.float32)
-    rows = np.empty((len(features.bounds), _BLOCK), np.uint32)
-    for start in range(REACH, len(types) - REACH, _BLOCK):
-        feature_rows(features, types, type_columns, context, start, rows)
-        for feature in range(len(rows)):
-            for index in range(min(_BLOCK, len(types) - REACH - start)):
-                add_row(sums, start + index, features.weights, rows[feature, index])
+    for start in range(REACH, len(types) - REACH, BLOCK):
+        add_features(features, types, type_columns, context, start, sums)
     return sums

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.kernels import kernel, unsigned
+from bulktag.core.kernels import step, unsigned
 from bulktag.taggers.document import Pool
 from bulktag.taggers.evidence import EVIDENCE
 from bulktag.text.batch import Spans
 
 _LONG_LAST, _LONG_MEAN, _LONG_IS_NAME = map(EVIDENCE.index, ("long-last-in-name", "long-mean-in-name", "long-is-name"))
 _SURELY_GENE, _SURELY_NOT = 0.8, 0.05  # of a long form
-_BLOCK = 256
+_BLOCK = 128
 _CONFIDENT = 0.9  # a name that is this likely once is a name throughout its document
 
 
@@ -24,12 +24,13 @@ class Judge(NamedTuple):
     threshold: float
 
 
-@kernel
+@step
 def weigh(judge: Judge, evidence: Array) -> Array:
     """Each candidate's probability. Not a matrix product, whose rounding would depend on the rest of the batch."""
     hidden, output = judge.hidden, judge.output
     odds = np.full(len(evidence), output[-1])
-    columns, unit_values = np.zeros((evidence.shape[1], _BLOCK), np.float32), np.empty(_BLOCK, np.float32)
+    columns, unit_values = np.empty((evidence.shape[1], _BLOCK), np.float32), np.empty(_BLOCK, np.float32)
+    fours = len(columns) // 4 * 4
     for start in range(0, len(evidence), _BLOCK):
         size = min(_BLOCK, len(evidence) - start)
         for row in range(size):
@@ -38,7 +39,12 @@ def weigh(judge: Judge, evidence: Array) -> Array:
         for unit in range(hidden.shape[1]):
             for row in range(size):
                 unit_values[row] = hidden[-1, unit]
-            for column in range(len(columns)):
+            for at in range(0, fours, 4):  # four columns at a time spare most loads and stores of the sums
+                a, b, c, d = hidden[at, unit], hidden[at + 1, unit], hidden[at + 2, unit], hidden[at + 3, unit]
+                for row in range(size):
+                    value = unit_values[row] + a * columns[at, row] + b * columns[at + 1, row]
+                    unit_values[row] = value + c * columns[at + 2, row] + d * columns[at + 3, row]
+            for column in range(fours, len(columns)):
                 weight = hidden[column, unit]
                 for row in range(size):
                     unit_values[row] += weight * columns[column, row]
@@ -49,13 +55,14 @@ def weigh(judge: Judge, evidence: Array) -> Array:
     return odds
 
 
+@step
 def decide(pool: Pool, evidence: Array, probabilities: Array, threshold: float, token_count: int) -> Spans:
     """Treat a name alike throughout its document, and where candidates overlap keep the likeliest."""
     rows, scores = _accept(pool, evidence, probabilities, threshold)
-    return _without_overlaps(pool, rows[(-scores[rows]).argsort(kind="stable")], scores, token_count)
+    return _without_overlaps(pool, rows[np.argsort(-scores[rows], kind="mergesort")], scores, token_count)
 
 
-@kernel
+@step
 def _accept(pool: Pool, evidence: Array, probabilities: Array, threshold: float) -> tuple[Array, Array]:
     sizes, totals, best = np.zeros((3, len(pool.definition)), np.float32)
     for row, group in enumerate(pool.group):
@@ -76,7 +83,7 @@ def _accept(pool: Pool, evidence: Array, probabilities: Array, threshold: float)
     return rows[:count], scores
 
 
-@kernel
+@step
 def _without_overlaps(pool: Pool, best_first: Array, scores: Array, token_count: int) -> Spans:
     owners = np.zeros(token_count, np.int32)  # one more than the row that has each token
     for row in best_first:

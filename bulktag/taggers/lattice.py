@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
+from bulktag.core.intrinsics import multiply_add
 from bulktag.core.kernels import inline, kernel, unsigned
 from bulktag.text.sentences import MAX_SENTENCE
 from bulktag.text.words import REACH
@@ -26,9 +27,8 @@ class Candidates(NamedTuple):
 
 @inline
 def _dot(a: float, b: float, c: float, d: float, e: float, matrix: Array, row: int) -> float:
-    return float(
-        (a * matrix[row, 0] + b * matrix[row, 1]) + (c * matrix[row, 2] + d * matrix[row, 3]) + e * matrix[row, 4]
-    )
+    first = multiply_add(c, matrix[row, 2], multiply_add(b, matrix[row, 1], a * matrix[row, 0]))
+    return float(first + multiply_add(e, matrix[row, 4], d * matrix[row, 3]))
 
 
 @inline
@@ -52,8 +52,7 @@ def find_candidates(odds: Array, transitions: Array, sentences: Array) -> tuple[
     in_name = np.zeros(sentences[-1], np.float32)
     transitions = transitions / transitions[OUTSIDE, OUTSIDE]  # so that the path of all O weighs 1
     into = transitions.T.copy()
-    forward, backward = np.empty((MAX_SENTENCE, 5)), np.empty((MAX_SENTENCE, 5))
-    scales = np.ones(MAX_SENTENCE)
+    forward, backward, scales = np.empty((MAX_SENTENCE, 5)), np.empty((MAX_SENTENCE, 5)), np.empty(MAX_SENTENCE)
     for sentence in range(len(sentences) - 1):
         first, size = sentences[sentence], sentences[sentence + 1] - sentences[sentence]
         own = odds[first + REACH * (sentence + 1) :]
@@ -61,7 +60,7 @@ def find_candidates(odds: Array, transitions: Array, sentences: Array) -> tuple[
         scaled = False
         for at in range(unsigned(size)):
             b, i, e, s, scales[at] = b * own[at, 0], i * own[at, 1], e * own[at, 2], s * own[at, 3], 1
-            if o + b + i + e + s > _HUGE:
+            if o > _HUGE:  # every label leads to O, so the others are not far above it
                 o, b, i, e, s = o / _HUGE, b / _HUGE, i / _HUGE, e / _HUGE, s / _HUGE
                 scales[at], scaled = 1 / _HUGE, True
             forward[at, 0], forward[at, 1], forward[at, 2], forward[at, 3], forward[at, 4] = o, b, i, e, s

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array, Strings
-from bulktag.core.kernels import inline, kernel, unsigned
+from bulktag.core.kernels import inline, kernel, step, unsigned
 from bulktag.text.batch import Batch, Spans
 
 
@@ -19,7 +19,7 @@ class Located(NamedTuple):
     score: Array
 
 
-@kernel
+@step
 def _room_for(offsets: Array) -> Located:
     """Rows for texts with these offsets."""
     count = len(offsets) - 1

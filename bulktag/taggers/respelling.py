@@ -7,12 +7,12 @@ from bulktag.core.hashing import mix
 from bulktag.core.kernels import inline, kernel, unsigned
 from bulktag.lexicon import lexicon
 from bulktag.lexicon.gazetteer import value_of
-from bulktag.lexicon.lexicon import ENGLISH, PROPER_NOUN, Names
+from bulktag.lexicon.lexicon import ENGLISH, PROPER_NOUN, LookUps, Names
 from bulktag.text.batch import Batch
 from bulktag.text.characters import is_digit, is_upper, to_lower
 from bulktag.text.keys import DIGIT, LOWER, UPPER, fold
 from bulktag.text.tokens import Tokens
-from bulktag.text.vocabulary import FULL, Types, TypeTable, Vocabulary, VocabularyFullError, intern
+from bulktag.text.vocabulary import Types, TypeTable, Vocabulary, intern
 
 # PubMed's superscripts run into the symbol: KRASG12D, Ptenfl/fl, CD44high.
 _ALLELE_NAMES = b"fl flox loxP KO WT mut null tg Tg high low hi lo neg pos"
@@ -24,7 +24,7 @@ _LONGEST_SYMBOL = 6
 
 class Respeller:
     def __init__(self, names: Names, vocabulary: Vocabulary) -> None:
-        self._names, self._vocabulary = names, vocabulary
+        self._names, self._vocabulary = names.look_ups, vocabulary
         self._types = TypeTable(vocabulary, self._fill, np.uint8, (3,))
 
     def _fill(self, first: int, rows: Array) -> None:
@@ -33,9 +33,8 @@ class Respeller:
     def respell(self, batch: Batch) -> Batch:
         """The batch with other types for some of its tokens."""
         types = batch.tokens.type.copy()
-        if not _respell(self._vocabulary.types, self._types.rows(), types, batch.sentences):
-            raise VocabularyFullError
-        return batch._replace(tokens=Tokens(types, *batch.tokens[1:]))
+        self._vocabulary.checked(_respell(self._vocabulary.types, self._types.rows(), types, batch.sentences))
+        return Batch(*batch[:2], Tokens(types, *batch.tokens[1:]), *batch[3:])
 
 
 @inline
@@ -57,7 +56,7 @@ def _allele_start(word: Array, start: int, end: int) -> int:
 
 
 @kernel
-def _describe(types: Types, names: Names, first: int, rows: Array) -> None:
+def _describe(types: Types, names: LookUps, first: int, rows: Array) -> None:
     """For each type: the length of its symbol if an allele follows that; if it is English; if it is a symbol."""
     for row in range(len(rows)):
         fact = types.facts[first + row]
@@ -74,7 +73,7 @@ def _describe(types: Types, names: Names, first: int, rows: Array) -> None:
 
 
 @kernel
-def _respell(types: Types, rows: Array, token_types: Array, sentences: Array) -> bool:
+def _respell(types: Types, rows: Array, token_types: Array, sentences: Array) -> None:
     facts, spellings = types.facts, types.spellings
     for sentence in range(len(sentences) - 1):
         first, stop = sentences[sentence], sentences[sentence + 1]
@@ -91,6 +90,3 @@ def _respell(types: Types, rows: Array, token_types: Array, sentences: Array) ->
                     byte = spellings[facts[word].start + index]
                     spellings[out + index] = byte if rows[word, 0] else to_lower(byte)
                 token_types[token] = intern(types, out + size)
-                if token_types[token] == FULL:
-                    return False
-    return True

@@ -3,10 +3,10 @@
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.hashing import combine
-from bulktag.core.kernels import kernel
+from bulktag.core.hashing import HashIndex, combine, find
+from bulktag.core.kernels import kernel, step
 from bulktag.lexicon.gazetteer import Matches, value_of
-from bulktag.lexicon.lexicon import FAMILY, HUMAN, STOPPED, Names
+from bulktag.lexicon.lexicon import FAMILY, HUMAN, STOPPED, LookUps
 from bulktag.text.batch import Batch, Spans
 from bulktag.text.keys import DIGIT, style_of
 from bulktag.text.tokens import HYPHEN, Tokens, span_key
@@ -17,7 +17,7 @@ _CONJUNCTIONS = word_list("and or")
 
 
 @kernel
-def without_stopped(spans: Spans, names: Names, facts: Array, tokens: Tokens) -> Spans:
+def without_stopped(spans: Spans, names: LookUps, facts: Array, tokens: Tokens) -> Spans:
     """Drop the spans that are, as a whole, on a lexicon's stop list."""
     kept = np.empty(len(spans.first), np.bool_)
     for span in range(len(kept)):
@@ -26,7 +26,7 @@ def without_stopped(spans: Spans, names: Names, facts: Array, tokens: Tokens) ->
     return keep(spans, kept)
 
 
-@kernel
+@step
 def inside_antibodies(spans: Spans, matches: Matches, facts: Array, tokens: Tokens) -> None:
     """Narrow `anti-CD20` to the gene. `anti-Müllerian hormone` stays, since the lexicon knows it whole."""
     match = 0
@@ -39,7 +39,7 @@ def inside_antibodies(spans: Spans, matches: Matches, facts: Array, tokens: Toke
                 spans.first[span], spans.stop[span] = first + 2, matches.stop[match]
 
 
-@kernel
+@step
 def without_counts(spans: Spans, facts: Array, tokens: Tokens) -> None:
     """Narrow `MET and 4` to the gene: only a numbered name, as in `Smad2 and 3`, can go on with a number."""
     for span, stop in enumerate(spans.stop):
@@ -51,15 +51,24 @@ def without_counts(spans: Spans, facts: Array, tokens: Tokens) -> None:
 
 @kernel
 def spelling_hashes(facts: Array, tokens: Tokens, firsts: Array, stops: Array) -> Array:
-    """For each run of tokens, a hash that tells `eGFR` from `EGFR`, but not `LDL-C` from `LDL C`."""
+    """For each run, a hash that tells `eGFR` from `EGFR`, but not `LDL-C` from `LDL C`; 0 in other scripts."""
     hashes = np.empty(len(firsts), np.uint64)
     for run in range(len(hashes)):
         key, _, shape = span_key(facts, tokens, firsts[run], stops[run])
-        hashes[run] = combine(key, style_of(shape))
+        hashes[run] = combine(key, style_of(shape)) if shape else np.uint64(0)
     return hashes
 
 
-@kernel
+@step
+def without_look_alikes(spans: Spans, never: HashIndex, facts: Array, tokens: Tokens) -> Spans:
+    """Drop the spellings in `never`, and words of other scripts, which are as new to a model as a new symbol."""
+    kept = np.empty(len(spans.first), np.bool_)
+    for span, spelling in enumerate(spelling_hashes(facts, tokens, spans.first, spans.stop)):
+        kept[span] = spelling != 0 and find(never, spelling) < 0
+    return keep(spans, kept)
+
+
+@step
 def keep(spans: Spans, kept: Array) -> Spans:
     count = 0
     for span in range(len(kept)):

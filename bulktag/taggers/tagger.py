@@ -68,7 +68,7 @@ class Tagger:
         self._lock = threading.Lock()  # the vocabulary changes as it reads
         self._vocabulary = vocabulary = Vocabulary()
         self._finder = make_finder(self.model, names, vocabulary)
-        self._stop_list = own.names if own and own.has_stopped else None
+        self._stop_list = own.names.look_ups if own and own.has_stopped else None
         self._own_names = None
         if own and own.has_listed:
             self._own_names = Dictionary(Gazetteer(own.names, vocabulary), LISTED, base.names, vocabulary)

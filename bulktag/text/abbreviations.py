@@ -6,7 +6,7 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.intrinsics import borrow
-from bulktag.core.kernels import helper, inline, kernel, unsigned
+from bulktag.core.kernels import helper, inline, step, unsigned
 from bulktag.text.characters import to_lower
 from bulktag.text.keys import DIGIT, GREEK, LOWER, UPPER
 from bulktag.text.tokens import CLOSING, COMMA, OPENING, Tokens, span_key, touches
@@ -72,7 +72,7 @@ def _words_back(tokens: Tokens, stop: int, floor: int, words: int) -> int:
     return first
 
 
-@kernel
+@step
 def find_definitions(types: Types, tokens: Tokens, sentences: Array) -> Definitions:
     types, tokens = borrow((types, tokens))
     facts, signs = types.facts, tokens.sign

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array, Strings
+from bulktag.core.kernels import kernel
 from bulktag.text.abbreviations import Definitions, find_definitions
 from bulktag.text.sentences import split_sentences
-from bulktag.text.tokens import Tokens, tokenize
-from bulktag.text.vocabulary import Vocabulary
+from bulktag.text.tokens import Tokens, read_tokens
+from bulktag.text.vocabulary import Types, Vocabulary
 
 
 class Batch(NamedTuple):
@@ -34,8 +35,15 @@ NO_SPANS = Spans(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.fl
 
 def cut(texts: Strings, vocabulary: Vocabulary, title_sizes: Array | None = None, pretokenized: bool = False) -> Batch:
     """Cut `texts`, which open with titles of `title_sizes` bytes. Call it within `vocabulary.with_room`."""
-    tokens = tokenize(texts, vocabulary)
     title_ends = texts.offsets[:-1] if title_sizes is None else np.add(texts.offsets[:-1], title_sizes)
-    sentences = split_sentences(texts.data, vocabulary.types.facts, tokens, title_ends, not pretokenized)
-    definitions = find_definitions(vocabulary.types, tokens, sentences[0])
-    return Batch(texts, title_ends, tokens, *sentences, definitions, pretokenized)
+    parts = vocabulary.checked(_cut(texts, title_ends, not pretokenized, vocabulary.types, vocabulary.recent))
+    return Batch(texts, title_ends, *parts, pretokenized)
+
+
+@kernel
+def _cut(
+    texts: Strings, title_ends: Array, split: bool, types: Types, recent: Array
+) -> tuple[Tokens, Array, Array, Definitions]:
+    tokens = read_tokens(texts, types, recent)
+    sentences, text_sentences = split_sentences(texts.data, types.facts, tokens, title_ends, split)
+    return tokens, sentences, text_sentences, find_definitions(types, tokens, sentences)

@@ -5,33 +5,23 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array, Strings
-from bulktag.core.blocks import BLOCK, byte_at, first_bit, within
+from bulktag.core.blocks import BLOCK, count_bits, equal, list_bits, within
 from bulktag.core.hashing import Hash, mix
-from bulktag.core.intrinsics import borrow, eight_bytes
-from bulktag.core.kernels import helper, inline, kernel, unsigned
+from bulktag.core.intrinsics import eight_bytes
+from bulktag.core.kernels import helper, inline, kernel, signed, step, unsigned
 from bulktag.text.characters import SIGN, SPACE, WORD, class_of, decode, spell
 from bulktag.text.keys import join_shapes
-from bulktag.text.vocabulary import (
-    EDGE,
-    FULL,
-    MAX_SPELLING,
-    RECENT_BITS,
-    Types,
-    Vocabulary,
-    VocabularyFullError,
-    intern,
-)
+from bulktag.text.vocabulary import EDGE, MAX_SPELLING, RECENT_BITS, Types, Vocabulary, intern
 
 HYPHEN, PERIOD, COMMA, APOSTROPHE, SLASH, OPEN, CLOSE = b"-.,'/()"
 OPENING = np.isin(np.arange(256), list(b"([{"))
 CLOSING = np.isin(np.arange(256), list(b")]}"))
 
-_PADDING = np.zeros(BLOCK, np.uint8)
 _BLANK = ord(" ")
+_PIECES_IN_A_BLOCK = 9  # prose has six, and seldom more than this
 _RECENT_BYTES = 16
 # For each length, the masks that keep that many bytes of two numbers
 _MASKS = (np.tri(_RECENT_BYTES + 1, _RECENT_BYTES, -1, np.uint8) * 255).view(np.uint64)
-_NOT_ASCII = np.uint64(0x8080808080808080)
 _SPREAD, _RECENT_SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(64 - RECENT_BITS)
 
 
@@ -46,19 +36,92 @@ class Tokens(NamedTuple):
 
 
 def tokenize(texts: Strings, vocabulary: Vocabulary) -> Tokens:
-    room = len(texts.data)
-    types, starts, ends = np.empty((3, room), np.int32)
-    tokens = Tokens(types, starts, ends, np.empty(room, np.uint8), np.empty(len(texts.offsets), np.int32))
-    padded = Strings(np.concatenate([texts.data, _PADDING]), texts.offsets)
-    count = _tokenize(padded, vocabulary.types, vocabulary.recent, tokens)
-    if count == FULL:
-        raise VocabularyFullError
-    return Tokens(types[:count], starts[:count], ends[:count], tokens.sign[:count], tokens.texts)
+    return vocabulary.checked(read_tokens(texts, vocabulary.types, vocabulary.recent))
+
+
+@kernel
+def read_tokens(texts: Strings, types: Types, recent: Array) -> Tokens:
+    """Cut each text into pieces by its bytes. Nearly every piece is one short token that `recent` knows."""
+    room, offsets = len(texts.data), texts.offsets
+    data = np.zeros(room + BLOCK, np.uint8)
+    for at in range(room):
+        data[at] = texts.data[at]
+    numbers, pieces = np.empty((3, room), np.int32), np.empty((2, room + BLOCK), np.int32)
+    tokens = Tokens(numbers[0], numbers[1], numbers[2], np.empty(room, np.uint8), np.empty(len(offsets), np.int32))
+    count = 0
+    for text in range(len(offsets) - 1):
+        tokens.texts[text] = count
+        size = _find_pieces(data, offsets[text], offsets[text + 1], pieces[0], pieces[1])
+        count = _read_pieces(data, pieces[0, :size], pieces[1, :size], types, recent, tokens, count)
+    tokens.texts[-1] = count
+    return Tokens(tokens.type[:count], tokens.start[:count], tokens.end[:count], tokens.sign[:count], tokens.texts)
 
 
 @helper
-def _read_tokens(data: Array, at: int, stop: int, types: Types, tokens: Tokens, count: int) -> int:
-    """Append the tokens between `at` and `stop` to the first `count`; return the new count, or FULL."""
+def _find_pieces(data: Array, start: int, stop: int, starts: Array, ends: Array) -> int:
+    """A piece is a run of ASCII letters, digits and bytes beyond ASCII, or any other byte but a blank."""
+    started = ended = words_before = signs_before = 0
+    for at in range(start, stop + 1, BLOCK):
+        inside = (1 << min(BLOCK, stop - at)) - 1
+        letters = within(data, at, 65, 90) | within(data, at, 97, 122)
+        words = (letters | within(data, at, 48, 57) | within(data, at, 128, 255)) & inside
+        signs = ~words & ~equal(data, at, _BLANK) & inside
+        after_word, after_sign = words << 1 | words_before, signs << 1 | signs_before
+        words_before, signs_before = after_word >> BLOCK, after_sign >> BLOCK
+        opening, closing = words & ~after_word | signs, (after_word & ~words | after_sign) & (1 << BLOCK) - 1
+        list_bits(opening, at, starts, started, _PIECES_IN_A_BLOCK)
+        list_bits(closing, at, ends, ended, _PIECES_IN_A_BLOCK)
+        started, ended = started + count_bits(opening), ended + count_bits(closing)
+    return started
+
+
+@helper
+def _read_pieces(
+    data: Array, starts: Array, ends: Array, types: Types, recent: Array, tokens: Tokens, count: int
+) -> int:
+    """Append the tokens of the pieces to the first `count`, and return the new count."""
+    piece = 0
+    while not types.used[2]:
+        known = _recall(data, starts[piece:], ends[piece:], recent, tokens, count)
+        piece, count = piece + known, count + known
+        if piece == len(starts):
+            break
+        start, end, first = signed(starts[piece]), signed(ends[piece]), count
+        piece, count = piece + 1, _read_characters(data, start, end, types, tokens, count)
+        if end - start <= _RECENT_BYTES and count > first and tokens.end[first] - tokens.start[first] == end - start:
+            place, low, high = _recent_key(data, start, end)
+            entry = recent[place]
+            entry.low, entry.high, entry.type, entry.sign = low, high, tokens.type[first], tokens.sign[first]
+    return count
+
+
+@helper
+def _recall(data: Array, starts: Array, ends: Array, recent: Array, tokens: Tokens, count: int) -> int:
+    """Append the pieces up to the first that `recent` does not know. Returns how many those are."""
+    for piece in range(len(starts)):
+        start, end = signed(starts[piece]), signed(ends[piece])
+        if end - start > _RECENT_BYTES:
+            return piece
+        place, low, high = _recent_key(data, start, end)
+        entry = recent[place]
+        if (entry.low ^ low) | (entry.high ^ high) or entry.type == EDGE:
+            return piece
+        out = unsigned(count + piece)
+        tokens.type[out], tokens.sign[out], tokens.start[out], tokens.end[out] = entry.type, entry.sign, start, end
+    return len(starts)
+
+
+@inline
+def _recent_key(data: Array, start: int, end: int) -> tuple[Hash, Hash, Hash]:
+    """Where a short piece belongs in `recent`, and its bytes as two numbers."""
+    size = unsigned(end - start)
+    low, high = eight_bytes(data, start) & _MASKS[size, 0], eight_bytes(data, start + 8) & _MASKS[size, 1]
+    return (low + high * _SPREAD) * _SPREAD >> _RECENT_SHIFT, low, high
+
+
+@helper
+def _read_characters(data: Array, at: int, stop: int, types: Types, tokens: Tokens, count: int) -> int:
+    """Append the tokens between `at` and `stop` to the first `count`, and return the new count."""
     while at < stop:
         start, out, kind = at, types.used[1], WORD
         while at < stop and kind == WORD:
@@ -72,52 +135,20 @@ def _read_tokens(data: Array, at: int, stop: int, types: Types, tokens: Tokens, 
         if kind != SPACE:
             tokens.sign[count] = types.spellings[types.used[1]] if kind == SIGN else 0
             tokens.type[count], tokens.start[count], tokens.end[count] = intern(types, out), start, at
-            if tokens.type[count] == FULL:
-                return FULL
             count += 1
     return count
 
 
-@inline
-def _word_bytes(data: Array, at: int) -> int:
-    """How many of the next BLOCK bytes, from the first on, are ASCII letters and digits or not ASCII at all."""
-    letters = within(data, at, 65, 90) | within(data, at, 97, 122)
-    return int(first_bit(~(letters | within(data, at, 48, 57) | within(data, at, 128, 255))))
-
-
-@kernel
-def _tokenize(texts: Strings, types: Types, recent: Array, tokens: Tokens) -> int:
-    (data, offsets), types, tokens = borrow((texts, types, tokens))
-    count = 0
-    for text in range(len(offsets) - 1):
-        tokens.texts[text], start, stop = count, offsets[text], offsets[text + 1]
-        while start < stop:
-            size = _word_bytes(data, start)
-            end = start + max(size, 1)
-            while size == BLOCK and end < stop:
-                size = _word_bytes(data, end)
-                end += size
-            end = min(end, stop)
-            # Nearly every piece is one short ASCII token that was read a moment ago, and is known by its bytes.
-            low = high = _NOT_ASCII
-            if end - start <= _RECENT_BYTES:
-                low = eight_bytes(data, start) & _MASKS[np.uint32(end - start), 0]
-                high = eight_bytes(data, start + 8) & _MASKS[np.uint32(end - start), 1]
-            entry = recent[(low + high * _SPREAD) * _SPREAD >> _RECENT_SHIFT]
-            if (entry.low == low) & (entry.high == high) & (entry.type != EDGE):
-                out = unsigned(count)
-                tokens.type[out], tokens.sign[out] = entry.type, entry.sign
-                tokens.start[out], tokens.end[out] = start, end
-                count += 1
-            else:
-                before, count = count, _read_tokens(data, start, end, types, tokens, count)
-                if count == FULL:
-                    return FULL
-                if count > before and not (low | high) & _NOT_ASCII:
-                    entry.low, entry.high, entry.type, entry.sign = low, high, tokens.type[before], tokens.sign[before]
-            start = end + (byte_at(data, end) == _BLANK)
-    tokens.texts[-1] = count
-    return count
+@step
+def ties(tokens: Tokens, sentences: Array) -> Array:
+    """For each token and one beyond the last, whether it touches a token before it in its sentence."""
+    tied = np.empty(len(tokens.type) + 1, np.bool_)
+    starts, later = tokens.start[1:], tied[1:]
+    for token in range(len(starts)):
+        later[token] = starts[token] == tokens.end[token]
+    for first in sentences:
+        tied[first] = False
+    return tied
 
 
 @inline
@@ -130,9 +161,9 @@ def touches(tokens: Tokens, token: int) -> bool:
 def span_key(facts: Array, tokens: Tokens, first: int, stop: int) -> tuple[Hash, int, int]:
     """The key of the tokens from `first` up to `stop`, mixed for a HashIndex; its length; and their shape."""
     key, length, shape = np.uint64(0), 0, 0
-    for token in range(first, stop):
+    for token in range(unsigned(first), unsigned(max(first, stop))):
         if not tokens.sign[token]:
-            fact = facts[tokens.type[token]]
+            fact = facts[np.uint32(tokens.type[token])]
             key = key * fact.key_factor + fact.key
             shape = join_shapes(shape, int(fact.shape)) if length else int(fact.shape)
             length += fact.key_length

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from bulktag.core.arrays import Array, Strings
-from bulktag.core.hashing import HASH_START, Hash, hash_byte, mix
-from bulktag.core.kernels import helper, inline, kernel, signed
+from bulktag.core.hashing import HASH_START, hash_byte, mix
+from bulktag.core.kernels import helper, kernel
+from bulktag.core.slots import look_up
 from bulktag.text.characters import LONGEST_CHARACTER, to_lower
 from bulktag.text.keys import fold
 
@@ -15,7 +16,6 @@ Result = TypeVar("Result")
 
 MAX_SPELLING = 100  # bytes of a word that models see
 EDGE = 0  # the type of the empty spelling, which stands for what lies beyond a sentence
-FULL = -1
 _CAPACITY = 1 << 18
 _BYTES_PER_TYPE = 16
 
@@ -33,7 +33,7 @@ TYPE = np.dtype(
     align=True,
 )
 _RECENT = np.dtype([("low", np.uint64), ("high", np.uint64), ("type", np.int32), ("sign", np.uint8)], align=True)
-RECENT_BITS = 16
+RECENT_BITS = 17
 
 
 class Types(NamedTuple):
@@ -41,12 +41,12 @@ class Types(NamedTuple):
 
     facts: Array  # a TYPE for each id
     spellings: Array
-    slots: Array  # open addressing: a hash, and its id plus one
-    used: Array  # the number of types, and of bytes in `spellings`
+    slots: Array  # from a spelling's hash to its id
+    used: Array  # the number of types, the number of bytes in `spellings`, and whether a word has found no room
 
 
-class VocabularyFullError(Exception):
-    """Raised by work that met a full vocabulary; `Vocabulary.with_room` handles it."""
+class _FullError(Exception):
+    pass
 
 
 class Vocabulary:
@@ -62,7 +62,7 @@ class Vocabulary:
     def _start_afresh(self, capacity: int) -> None:
         spellings = np.empty(capacity * _BYTES_PER_TYPE + 2 * MAX_SPELLING, np.uint8)
         slots = np.zeros((2 * capacity, 2), np.uint64)
-        self.types = Types(np.zeros(capacity, TYPE), spellings, slots, np.zeros(2, np.int64))
+        self.types = Types(np.zeros(capacity, TYPE), spellings, slots, np.zeros(3, np.int64))
         self.recent = np.zeros(1 << RECENT_BITS, _RECENT)  # the tokenizer's memo, from a token's bytes to its type
         _add_edge(self.types)
 
@@ -72,9 +72,15 @@ class Vocabulary:
         while True:
             try:
                 return work()
-            except VocabularyFullError:
+            except _FullError:
                 self._start_afresh(capacity)
                 capacity *= 4
+
+    def checked(self, result: Result) -> Result:
+        """What a kernel that interns words has returned. If they did not fit, `with_room` starts the work again."""
+        if self.types.used[2]:
+            raise _FullError
+        return result
 
     def spellings(self, first: int = 0) -> Strings:
         """The plain spellings of the types from `first` on."""
@@ -94,7 +100,8 @@ class TypeTable:
         self._filled = 0
 
     def rows(self) -> Array:
-        types, count = self._vocabulary.types, len(self._vocabulary)
+        types = self._vocabulary.types
+        count = types.used.item(0)
         if types is not self._types:
             self._rows = np.zeros((len(types.facts), *self._rows.shape[1:]), self._rows.dtype)
             self._types, self._filled = types, 0
@@ -104,19 +111,9 @@ class TypeTable:
         return self._rows
 
 
-@inline
-def look_up(slots: Array, word_hash: Hash) -> tuple[int, Any]:
-    """The id of a word or -1, and the slot where it is or would go."""
-    mask = np.uint64(len(slots) - 1)
-    slot = word_hash & mask
-    while slots[slot, 0] != word_hash and slots[slot, 1]:
-        slot = (slot + np.uint64(1)) & mask
-    return signed(slots[slot, 1]) - 1, slot
-
-
 @helper
 def intern(types: Types, end: int) -> int:
-    """The id of the spelling just written from the end of the used spellings up to `end`, or FULL."""
+    """The id of the spelling just written from the end of the used spellings up to `end`; EDGE if there is no room."""
     facts, spellings, slots, used = types
     new, start = used[0], used[1]
     state = lower_state = HASH_START
@@ -127,7 +124,8 @@ def intern(types: Types, end: int) -> int:
     if known >= 0:
         return known
     if new == len(facts) or end + MAX_SPELLING + LONGEST_CHARACTER > len(spellings):
-        return FULL
+        used[2] = True
+        return EDGE
     fact = facts[new]
     fact.hash, fact.lower_hash, fact.start, fact.length = mix(state), mix(lower_state), start, end - start
     fact.key, fact.key_factor, fact.key_length, fact.shape = fold(spellings, start, end)

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.intrinsics import borrow
-from bulktag.core.kernels import helper, inline, kernel, unsigned
+from bulktag.core.kernels import helper, kernel, step, unsigned
 from bulktag.text.batch import Batch
-from bulktag.text.tokens import APOSTROPHE, HYPHEN, Tokens, touches
-from bulktag.text.vocabulary import EDGE, FULL, MAX_SPELLING, Types, Vocabulary, VocabularyFullError, intern
+from bulktag.text.tokens import APOSTROPHE, HYPHEN, Tokens, ties
+from bulktag.text.vocabulary import EDGE, MAX_SPELLING, Types, Vocabulary, intern
 from bulktag.text.word_lists import word_list
 
 REACH = 3  # how far models look to either side of a word
@@ -25,61 +24,65 @@ class Words(NamedTuple):
     sentences: Array  # the first word of each sentence, then the number of words
 
 
+class Compounds(NamedTuple):
+    """The words of several tokens."""
+
+    first: Array
+    stop: Array
+    type: Array
+
+
 def join_words(batch: Batch, vocabulary: Vocabulary) -> Words:
-    room = len(batch.tokens.type) + REACH * len(batch.sentences)
-    types, firsts = np.empty((2, room), np.int32)
-    sentences = np.empty_like(batch.sentences)
-    count = _join(batch.tokens, batch.sentences, batch.pretokenized, vocabulary.types, Words(types, firsts, sentences))
-    if count == FULL:
-        raise VocabularyFullError
-    return Words(types[:count], firsts[:count], sentences)
+    return vocabulary.checked(_join(vocabulary.types, batch.tokens, batch.sentences, batch.pretokenized))
 
 
-@inline
-def _may_join(tokens: Tokens, token: int) -> bool:
-    """Whether the signs let `token` continue the word that it touches."""
-    before, sign = tokens.sign[unsigned(token - 1)], tokens.sign[unsigned(token)]
-    return bool(((before == 0) | (before == HYPHEN) | (before == APOSTROPHE)) & ((sign == 0) | (sign == HYPHEN)))
+@step
+def find_compounds(types: Types, tokens: Tokens, sentences: Array, pretokenized: bool) -> Compounds:
+    tied = np.flatnonzero(ties(tokens, sentences))
+    found, count = np.empty((3, len(tied)), np.int32), 0
+    for token in tied:
+        before, sign = tokens.sign[token - 1], tokens.sign[token]
+        joins = ((before == 0) | (before == HYPHEN)) & ((sign == 0) | (sign == HYPHEN))
+        if pretokenized or joins or (before == APOSTROPHE and types.facts[tokens.type[token]].lower_hash == _S):
+            if not count or found[1, count - 1] != token:
+                found[0, count] = token - 1
+                count += 1
+            found[1, count - 1] = token + 1
+    for word in range(count):
+        found[2, word] = _intern_span(types, tokens, found[0, word], found[1, word])
+    return Compounds(found[0, :count], found[1, :count], found[2, :count])
 
 
 @helper
-def intern_span(types: Types, tokens: Tokens, first: int, stop: int) -> int:
-    """The type of the tokens from `first` up to `stop`, written with nothing between them, or FULL."""
+def _intern_span(types: Types, tokens: Tokens, first: int, stop: int) -> int:
+    """The type of the tokens from `first` up to `stop`, written with nothing between them."""
     spellings = types.spellings
     start = out = types.used[1]
     for token in range(first, stop):
         fact = types.facts[tokens.type[token]]
         if out - start + fact.length > MAX_SPELLING and out > start:
             break
-        for at in range(fact.start, fact.start + fact.length):
-            spellings[out] = spellings[at]
+        for at in range(unsigned(fact.start), unsigned(fact.start + fact.length)):
+            spellings[unsigned(out)] = spellings[at]
             out += 1
     return intern(types, out)
 
 
 @kernel
-def _join(tokens: Tokens, sentences: Array, pretokenized: bool, types: Types, words: Words) -> int:
-    tokens, types, words = borrow((tokens, types, words))
-    facts = types.facts
-    word_types, firsts, word_sentences = words
-    count = 0
+def _join(types: Types, tokens: Tokens, sentences: Array, pretokenized: bool) -> Words:
+    compounds = find_compounds(types, tokens, sentences, pretokenized)
+    word_types, firsts = np.empty((2, len(tokens.type) + REACH * len(sentences)), np.int32)
+    word_sentences, count, compound = np.empty_like(sentences), 0, 0
     for sentence in range(len(sentences)):
-        first = int(sentences[sentence])
+        first, stop = int(sentences[sentence]), sentences[min(sentence + 1, len(sentences) - 1)]
         for _ in range(REACH):
             word_types[count], firsts[count] = EDGE, first
             count += 1
         word_sentences[sentence] = count
-        stop = sentences[min(sentence + 1, len(sentences) - 1)]
         while first < stop:
-            end = first + 1
-            while end < stop and touches(tokens, end) & (pretokenized | _may_join(tokens, end)):
-                if not pretokenized and tokens.sign[end - 1] == APOSTROPHE and facts[tokens.type[end]].lower_hash != _S:
-                    break
-                end += 1
-            found = tokens.type[unsigned(first)] if end == first + 1 else intern_span(types, tokens, first, end)
-            if found == FULL:
-                return FULL
-            word_types[unsigned(count)], firsts[unsigned(count)] = found, first
-            count += 1
-            first = end
-    return count
+            word_types[unsigned(count)], firsts[unsigned(count)] = tokens.type[unsigned(first)], first
+            if compound < len(compounds.first) and compounds.first[unsigned(compound)] == first:
+                word_types[count], first = compounds.type[compound], compounds.stop[compound] - 1
+                compound += 1
+            count, first = count + 1, first + 1
+    return Words(word_types[:count], firsts[:count], word_sentences)

@@ -10,8 +10,8 @@ from bulktag.lexicon.gazetteer import Gazetteer, Matches
 from bulktag.lexicon.lexicon import Names
 from bulktag.taggers.attributes import ATTRIBUTES, WordClasses, attribute_numbers, spell_attributes
 from bulktag.taggers.columns import TypeColumns
-from bulktag.taggers.crf import CrfTables, SlotWeights, inputs_of
-from bulktag.taggers.crf_inputs import CONTEXT, TOKEN, Inputs
+from bulktag.taggers.crf import CrfTables, SlotWeights
+from bulktag.taggers.crf_inputs import CONTEXT, TOKEN, Inputs, inputs_of
 from bulktag.taggers.features import feature_rows
 from bulktag.taggers.lattice import BEGIN, END, INSIDE, LABELS, SINGLE
 from bulktag.taggers.respelling import Respeller
@@ -41,7 +41,7 @@ def prepare(corpora: Sequence[Sequence[Document]], names: Names, vocabulary: Voc
 
     def part(documents: Sequence[Document]) -> Part:
         corpus = cut_corpus(documents, vocabulary)
-        batch = respeller.respell(corpus.batch._replace(pretokenized=False))
+        batch = respeller.respell(corpus.batch)
         matches = gazetteer.match(batch)
         return Part(corpus._replace(batch=batch), matches, inputs_of(batch, matches, vocabulary))
 
@@ -84,7 +84,9 @@ class Design:
         self._features = lay_out(combinations, CONTEXT | values, settings.hash_bits)
 
         wanted = attribute_numbers(self._attributes)
-        spelled, self._value_starts = spell_attributes(vocabulary.types, 0, len(vocabulary), wanted, names, classes)
+        spelled, self._value_starts = spell_attributes(
+            vocabulary.types, 0, len(vocabulary), wanted, names.look_ups, classes
+        )
         numbers: dict[str, int] = {}
         self._type_values = np.array([numbers.setdefault(text, len(numbers)) for text in as_text(spelled)], np.int64)
         self._values = list(numbers)

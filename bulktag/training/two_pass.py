@@ -22,7 +22,7 @@ from bulktag.taggers.document import Pool
 from bulktag.taggers.evidence import EVIDENCE
 from bulktag.taggers.judge import Judge
 from bulktag.taggers.spans import spelling_hashes
-from bulktag.taggers.two_pass import FirstPass, TwoPassTables
+from bulktag.taggers.two_pass import FirstPass, TwoPassTables, case_for_each
 from bulktag.text.tokens import tokenize
 from bulktag.text.vocabulary import Vocabulary
 from bulktag.training.corpora import Document
@@ -69,9 +69,10 @@ def train_two_pass(
     for fold, weights in enumerate(blind):
         first_pass = FirstPass(design.compile(weights), names, vocabulary)
         for index in np.flatnonzero(np.logical_not(ignored)).tolist():
-            if not (proposed := first_pass.propose(parts[index].corpus.batch, parts[index].inputs)):
+            batch = parts[index].corpus.batch
+            if not (proposal := first_pass.propose(batch, parts[index].inputs)):
                 continue
-            pool, rows = proposed
+            pool, rows = case_for_each(batch, proposal)
             verdict = _verdicts(parts[index], pool, genes_marked=index < len(corpora))
             usable = (folds[index][pool.text] == fold) & (verdict != _UNKNOWN)
             evidence.append(rows[usable])

@@ -4,12 +4,12 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import Hash, combine
-from bulktag.core.kernels import helper, kernel
+from bulktag.core.kernels import helper, kernel, step
+from bulktag.core.slots import look_up, new_slots, remember
 from bulktag.lexicon.linking.helpers import place_of
 from bulktag.lexicon.linking.variants import Known
 from bulktag.text.abbreviations import Definitions
 from bulktag.text.tokens import HYPHEN, Tokens, span_key
-from bulktag.text.vocabulary import look_up
 
 NAME = np.dtype(
     [
@@ -30,24 +30,6 @@ NAME = np.dtype(
 )
 
 
-@kernel
-def new_slots(count: int) -> Array:
-    """An empty table for `remember`, with room for `count` keys."""
-    size = 4
-    while size < 2 * count:
-        size *= 2
-    return np.zeros((size, 2), np.uint64)
-
-
-@helper
-def remember(slots: Array, key: Hash, value: int) -> int:
-    """The first value that was given with this key."""
-    found, slot = look_up(slots, key)
-    if found < 0:
-        slots[slot, 0], slots[slot, 1] = key, value + 1
-    return value if found < 0 else found
-
-
 @helper
 def _spelling(facts: Array, tokens: Tokens, first: int, stop: int) -> Hash:
     state = np.uint64(0)
@@ -62,7 +44,7 @@ def _key(facts: Array, tokens: Tokens, first: int, stop: int) -> Hash:
     return span_key(facts, tokens, first, stop)[0]
 
 
-@kernel
+@step
 def _index_definitions(
     facts: Array, tokens: Tokens, definitions: Definitions, firsts: Array, stops: Array
 ) -> tuple[Array, Array]:

@@ -6,11 +6,11 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import HashIndex, mix
-from bulktag.core.kernels import helper, kernel
+from bulktag.core.kernels import helper, kernel, step
+from bulktag.core.slots import look_up, remember
 from bulktag.lexicon.lexicon import HUMAN_TAXON, USES_SHIFT, Entries
 from bulktag.lexicon.linking.helpers import IS_LETTER, IS_LOWER, place_of, position
 from bulktag.lexicon.linking.lists import MAX_MEMBERS, split_list
-from bulktag.lexicon.linking.names import remember
 from bulktag.lexicon.linking.pieces import (
     MAX_NAME,
     NOTHING,
@@ -37,7 +37,7 @@ from bulktag.lexicon.linking.variants import (
 from bulktag.lexicon.names import Kind
 from bulktag.text.keys import fold
 from bulktag.text.tokens import CLOSING, OPENING, Tokens
-from bulktag.text.vocabulary import Types, look_up
+from bulktag.text.vocabulary import Types
 from bulktag.text.word_lists import word_list
 
 MAX_WORDS = 12
@@ -104,7 +104,7 @@ def new_memo(parts: int = _MEMO_PARTS) -> Memo:
     )
 
 
-@kernel
+@step
 def with_room(rows: Array, needed: int) -> Array:
     if needed <= len(rows):
         return rows

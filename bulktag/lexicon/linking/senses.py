@@ -7,13 +7,12 @@ import numpy as np
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import combine
 from bulktag.core.kernels import helper, kernel
+from bulktag.core.slots import look_up, new_slots, remember
 from bulktag.lexicon.lexicon import HUMAN_TAXON, MOUSE_TAXON, PAPER_STEPS, RAT_TAXON, Clusters
-from bulktag.lexicon.linking.names import new_slots, remember
 from bulktag.lexicon.linking.pieces import CHANGERS
 from bulktag.lexicon.linking.species import species_slot
 from bulktag.lexicon.linking.variants import INITIALS, LONG_FORM, LOOSE, PARTIAL, PLURAL, RESPELLED, TRIMMED, USUAL
 from bulktag.lexicon.names import Kind
-from bulktag.text.vocabulary import look_up
 
 SENSE_EVIDENCE = (
     *("symbol", "full_name", "alias", "designation"),  # what the name is to the cluster
