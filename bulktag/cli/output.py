@@ -24,7 +24,7 @@ def print_json(value: object) -> None:
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Aligned columns, numbers to the right. Nothing is cut or wrapped, so the lines suit `grep`."""
     values = [list(row) for row in rows]
-    lines = [list(header), *([_cell(value) for value in row] for row in values)]
+    lines = [[_cell(value) for value in row] for row in (header, *values)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     numeric = [any(isinstance(row[index], int | float) for row in values) for index in range(len(header))]
     for line in lines:
