@@ -5,11 +5,15 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from bulktag.analysis.scan import Scan
-from bulktag.dataset import layout
+from bulktag.analysis.scan import RETRACTED, Scan
 
-_BATCH_ROWS = 2048
+_ABSTRACTS_A_BATCH, _TITLES_A_BATCH = 2048, 16_384
 _NEWEST = "ORDER BY year DESC NULLS LAST, pmid DESC"
+_DESCRIBED = """
+    SELECT pmid, year, count(*) AS mentions, max(score) AS score,
+        coalesce(min(start_char) FILTER (in_abstract), min(start_char)) AS start_char
+    FROM (SELECT pmid, year, start_char, section = 'abstract' AS in_abstract, max(score) AS score FROM {} GROUP BY ALL)
+    GROUP BY ALL"""
 
 
 class Papers(NamedTuple):
@@ -21,27 +25,21 @@ class Papers(NamedTuple):
 
 def find_papers(scan: Scan, limit: int | None) -> Papers:
     """With a `sentence` where text is kept: that of the first mention in the abstract, or else the title."""
-    scan.gather("hits", "SELECT pmid, year FROM chosen GROUP BY ALL")
+    # Under a limit, only the newest papers are worth describing.
+    scan.gather("hits", "SELECT pmid, year FROM chosen GROUP BY ALL" if limit else _DESCRIBED.format("chosen"))
     [(total, first_year)] = scan.rows("SELECT count(*), min(year) FROM hits")
     if limit:
-        scan.connection.execute(f"CREATE OR REPLACE TABLE hits AS FROM hits {_NEWEST} LIMIT {int(limit)}")
+        newest = _DESCRIBED.format("chosen SEMI JOIN newest USING (pmid)")
+        scan.connection.execute(f"CREATE OR REPLACE TABLE newest AS FROM hits {_NEWEST} LIMIT {int(limit)}")
+        scan.connection.execute(f"CREATE OR REPLACE TABLE hits AS {scan.within(scan.ranges_of('newest'), newest)}")
+
     text = scan.manifest.keeps_text
-    # Only the ranges that hold these papers are opened.
-    starts = {start for (start,) in scan.rows(f"SELECT DISTINCT pmid - pmid % {layout.RANGE_SIZE} FROM hits")}
-    scan.gather(
-        "described",
-        f"""
-        SELECT pmid, year, journal, documents.title, retracted, mentions, score
+    titled = f"""
+        SELECT pmid, hits.year, journal, documents.title, {RETRACTED} AS retracted, mentions, score
             {", abstract, start_char" if text else ""}
-        FROM (FROM papers SEMI JOIN hits USING (pmid)) AS documents
-        JOIN (
-            SELECT pmid, count(DISTINCT start_char) AS mentions, max(score) AS score,
-                coalesce(min(start_char) FILTER (section = 'abstract'), min(start_char)) AS start_char
-            FROM chosen SEMI JOIN hits USING (pmid) GROUP BY ALL) USING (pmid)
-        {"JOIN texts USING (pmid)" if text else ""}""",
-        starts,
-    )
-    rows = scan.connection.sql(f"FROM described {_NEWEST}").to_arrow_reader(_BATCH_ROWS)
+        FROM documents JOIN hits USING (pmid) {"JOIN texts USING (pmid)" if text else ""}"""
+    query = f"{scan.within(scan.ranges_of('hits'), titled)} {_NEWEST}"
+    rows = scan.connection.sql(query).to_arrow_reader(_ABSTRACTS_A_BATCH if text else _TITLES_A_BATCH)
     if not text:
         return Papers(total, first_year, rows.schema, iter(rows))
 

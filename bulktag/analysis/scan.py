@@ -4,7 +4,7 @@ No paper lies in two stretches, so counts of distinct papers add up. That is qui
 """
 
 import logging
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -50,6 +50,7 @@ class Scan:
         self.dataset, self.manifest, self.connection, self.selection = dataset, manifest, connection, selection
         self.species = find_species(connection, selection.species)
         self._of_species = f"tax_id IN ({literals(self.species)})" if self.species else "true"
+        self._listed_ranges: set[int] | None = None
         self._of_papers = self._choose_papers()
         self._of_score = f"score >= {float(selection.min_score)}::FLOAT" if selection.min_score else "true"
         self._source = SOURCE if manifest.settings.lexicon else "NULL::VARCHAR"
@@ -85,10 +86,16 @@ class Scan:
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return self.connection.sql(query).fetchall()
 
-    def gather(self, table: str, query: str, starts: Container[int] | None = None) -> None:
-        """Make `table` of the rows that `query` gives for each stretch, perhaps of only some ranges."""
+    def ranges_of(self, table: str) -> list[int]:
+        """The first PMID of each range that the rows of `table` fall in."""
+        return sorted(
+            start for (start,) in self.rows(f"SELECT DISTINCT pmid - pmid % {layout.RANGE_SIZE} FROM {table}")
+        )
+
+    def gather(self, table: str, query: str) -> None:
+        """Make `table` of the rows that `query` gives for each stretch."""
         lead = f"CREATE OR REPLACE TABLE {table} AS"
-        for stretch in self.stretches(STRETCH, starts):
+        for stretch in self.stretches(STRETCH):
             self.connection.execute(f"{lead} {self.within(stretch, query)}")
             lead = f"INSERT INTO {table}"
 
@@ -98,12 +105,12 @@ class Scan:
         sums = f"SELECT {keys}, sum(COLUMNS(* EXCLUDE ({keys})))::BIGINT FROM {table} GROUP BY ALL"
         self.connection.execute(f"CREATE OR REPLACE TABLE {table} AS {sums}")
 
-    def stretches(self, size: int, starts: Container[int] | None = None) -> Iterator[list[int]]:
+    def stretches(self, size: int) -> Iterator[list[int]]:
         """Each as the first PMIDs of its ranges. It has at most `size` documents, unless it is one range."""
         stretch: list[int] = []
         documents = 0
         for name in database.table_parts(self.manifest, layout.DOCUMENTS):
-            if starts is not None and layout.start_of(name) not in starts:
+            if self._listed_ranges is not None and layout.start_of(name) not in self._listed_ranges:
                 continue
             rows = self.manifest.parts[name].rows
             if stretch and documents + rows > size:
@@ -126,6 +133,9 @@ class Scan:
             "counted": f"{keyed} {self._of_species}) {orthologs}",
             "chosen": f"{keyed} {self.chosen}) {orthologs}",
         }
+        if stretch and self._listed_ranges is not None:  # or each stretch would hash the whole list
+            own = f"pmid >= {min(stretch)} AND pmid < {max(stretch) + layout.RANGE_SIZE}"
+            tables = {"listed": f"FROM main.listed WHERE {own}", **tables}
         definitions = ", ".join(f"{name} AS NOT MATERIALIZED ({rows})" for name, rows in tables.items())
         return f"WITH {definitions} FROM ({query})"
 
@@ -139,7 +149,8 @@ class Scan:
         first, last = self.selection.years
         conditions = [f"year {sign} {int(year)}" for sign, year in ((">=", first), ("<=", last)) if year]
         if self.selection.pmids is not None:
-            database.store(self.connection, "listed", "pmid", "BIGINT", self.selection.pmids)
+            database.store(self.connection, "listed", "pmid", "BIGINT", sorted(self.selection.pmids))
+            self._listed_ranges = set(self.ranges_of("listed"))
             conditions.append("pmid IN (FROM listed)")
             if absent := self.rows("FROM listed ANTI JOIN documents USING (pmid) ORDER BY pmid"):
                 listed = some_of([str(pmid) for (pmid,) in absent], 20)

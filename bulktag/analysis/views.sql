@@ -9,18 +9,24 @@ WHERE gene_id IS NOT NULL
 GROUP BY ALL;
 
 -- Each pair stands both ways round, so that a condition on gene_id or symbol finds all its partners.
+-- Such a condition narrows `in_paper`, and the other side is grouped only after the join, so only its papers are.
 CREATE VIEW gene_pairs AS
-WITH in_paper AS NOT MATERIALIZED (
+WITH in_paper AS (
     SELECT pmid, gene_id, symbol, list(DISTINCT sentence) AS sentences
     FROM mentions
     WHERE gene_id IS NOT NULL
     GROUP BY ALL
 ), alone AS (
     SELECT gene_id, count(DISTINCT pmid) AS papers FROM mentions WHERE gene_id IS NOT NULL GROUP BY ALL
+), meetings AS (
+    SELECT pmid, one.gene_id, one.symbol, other.gene_id AS other_gene_id, other.symbol AS other_symbol,
+        count(DISTINCT sentence) FILTER (list_contains(sentences, sentence)) AS sentences
+    FROM mentions AS other JOIN in_paper AS one USING (pmid)
+    WHERE one.gene_id != other.gene_id
+    GROUP BY ALL
 ), together AS (
-    SELECT one.gene_id, one.symbol, other.gene_id AS other_gene_id, other.symbol AS other_symbol, count(*) AS papers,
-        sum(len(list_intersect(one.sentences, other.sentences)))::BIGINT AS sentences
-    FROM in_paper AS one JOIN in_paper AS other ON one.pmid = other.pmid AND one.gene_id != other.gene_id
+    SELECT gene_id, symbol, other_gene_id, other_symbol, count(*) AS papers, sum(sentences)::BIGINT AS sentences
+    FROM meetings
     GROUP BY ALL
 )
 SELECT together.*, one.papers AS gene_papers, other.papers AS other_papers,

@@ -81,7 +81,9 @@ class Destination:
                 lines = (line for batch in first for line in zip(*map(_shown, batch.columns), strict=True))
                 print_table(schema.names, lines)
                 return
-        self._writer(cast(BinaryIO, _Terminal()), schema, chain(first, batches))
+        # JSON has escaped already what would steer a terminal.
+        stream = sys.stdout.buffer if self.format.startswith("json") else cast(BinaryIO, _Terminal())
+        self._writer(stream, schema, chain(first, batches))
 
 
 def _shown(column: "pa.Array") -> list[object]:

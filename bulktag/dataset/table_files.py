@@ -130,8 +130,8 @@ def _sheet_values(column: pa.Array) -> list[object]:
 
 
 def _objects(batch: pa.RecordBatch) -> pa.Array:
-    members = [_join([f"{json.dumps(name)}: ", _json(batch[place])]) for place, name in enumerate(batch.schema.names)]
-    return _join(["{", _join(members, ", "), "}"])
+    keys = (f"{', ' if place else '{'}{json.dumps(name)}: " for place, name in enumerate(batch.schema.names))
+    return _join([*chain.from_iterable(zip(keys, map(_json, batch.columns), strict=True)), "}"])
 
 
 def _json(column: pa.Array) -> pa.Array:

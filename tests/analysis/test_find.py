@@ -26,6 +26,13 @@ def test_on_screen(run, data):
     assert "4 papers since 2001. These are the newest 2" in outcome.messages
 
 
+@pytest.mark.parametrize("limit", [0, 1])
+def test_a_span_that_names_two_chosen_genes_is_one_mention(run, tmp_path, limit):
+    dataset = make_dataset(tmp_path, [Paper(1, 2001, "{p53:7157+22059~0.5} and {TP53:7157~0.75}")])
+    [row] = run("find", dataset, "TP53", "--orthologs", "--json", "--limit", limit).rows
+    assert (row["mentions"], row["score"]) == (2, 0.75)
+
+
 def test_only_the_screen_stops_early(run, tmp_path):
     dataset = make_dataset(tmp_path, [Paper(pmid, 2001, "{TP53:7157}") for pmid in range(1, 31)], keep_text=False)
     assert len(run("find", dataset, "TP53").stdout.splitlines()) == 20

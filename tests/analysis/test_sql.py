@@ -41,6 +41,13 @@ def test_gene_pairs(run, data):
     assert [(row["papers"], row["sentences"], row["npmi"]) for row in rows] == [(2, 2, pytest.approx(npmi))] * 2
 
 
+def test_a_pair_counts_each_paper_and_sentence_once(tmp_path):
+    title = "{TP53:7157}, {p53:7157}, {MDM2:4193} and {HDM2:4193}."
+    papers = [Paper(1, 2001, title, "{TP53:7157}. {MDM2:4193}."), Paper(2, 2001, "{TP53:7157}.", "{MDM2:4193}.")]
+    rows = bulktag.Dataset(make_dataset(tmp_path, papers)).sql("SELECT papers, sentences, other_papers FROM gene_pairs")
+    assert rows.to_pylist() == [{"papers": 2, "sentences": 1, "other_papers": 2}] * 2
+
+
 def test_a_pair_in_every_paper_scores_one(tmp_path):
     dataset = bulktag.Dataset(make_dataset(tmp_path, PAPERS[:1]))
     assert dataset.sql("SELECT npmi FROM gene_pairs")["npmi"].to_pylist() == [1, 1]
@@ -135,11 +142,12 @@ def test_an_output_that_would_do_harm_or_fail_is_refused(run, data, name):
     assert run("sql", data, "SELECT 1", "-o", data / name).status == 2
 
 
-@pytest.mark.parametrize("command", [["find", "TP53"], ["sql", "FROM texts"], ["find", "TP53", "--format", "tsv"]])
-def test_a_record_cannot_steer_the_terminal(run, tmp_path, command):
+@pytest.mark.parametrize("format_", ["table", "tsv", "json", "jsonl"])
+@pytest.mark.parametrize("command", [["find", "TP53"], ["sql", 'SELECT *, [abstract] AS "\x9b" FROM texts']])
+def test_a_record_cannot_steer_the_terminal(run, tmp_path, command, format_):
     dataset = make_dataset(tmp_path, [Paper(1, 2001, "\x1b[2J{TP53:7157}", "So \x9b {TP53:7157} is \u202e.")])
-    printed = run(command[0], dataset, *command[1:]).stdout
-    assert "\\x1b[2JTP53" in printed
+    printed = run(command[0], dataset, *command[1:], "--format", format_).stdout
+    assert "1b[2JTP53" in printed
     assert not {"\x1b", "\x9b", "\u202e"} & set(printed)
 
 
