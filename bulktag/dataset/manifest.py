@@ -47,6 +47,7 @@ class Input:
     deletions: int
     rank: int = 0  # NLM's file number, or the order of adding
     documents: int = 0  # rows of `documents/` that come from it now
+    listed: str | None = None  # its date and size in the listing that `sync` last read
 
 
 @dataclass

@@ -27,6 +27,7 @@ FIRST_WAIT_SECONDS = 1.0
 TIMEOUT_SECONDS = 60.0
 _LONGEST_WAIT_SECONDS = 300
 _PAGE_BYTES = 16 << 20
+_TRAILER_BYTES = 8
 _BUSY = {408, 425, 429, 500, 502, 503, 504}
 _LISTED_SIZE = re.compile(r"\s(\d{1,12}(?:\.\d)?)([KMG]?)[ \r]*(?:\n|$)")
 
@@ -40,6 +41,7 @@ class Listed:
     nlm: NlmName
     size: int  # rounded, and 0 where the listing does not say
     has_md5: bool
+    stamp: str  # what the listing says beside the name, which is its date and size
 
 
 class NotFoundError(InputError):
@@ -89,7 +91,7 @@ class Server:
         # Only a link's last part is used, so that a listing can lead neither elsewhere nor out of a folder.
         links = {a.get("href", "").rpartition("/")[2]: a.tail or "" for a in ([] if page is None else page.iter("a"))}
         return [
-            Listed(folder, name, nlm, _listed_size(tail), f"{name}.md5" in links)
+            Listed(folder, name, nlm, _listed_size(tail), f"{name}.md5" in links, " ".join(tail.split())[:100])
             for name, tail in links.items()
             if (nlm := nlm_name(name))
         ]
@@ -109,6 +111,18 @@ class Server:
                     copy.write(side_file)
 
         self._retrying(path, attempt)
+
+    def gzip_trailer(self, file: Listed) -> str | None:
+        """The file's last bytes in hexadecimal, if it is packed and the server will send them alone."""
+        path = f"{file.folder}/{file.name}"
+
+        def attempt() -> str | None:
+            with self._get(path, {"Range": f"bytes=-{_TRAILER_BYTES}"}) as response:
+                if response.status_code != httpx.codes.PARTIAL_CONTENT:
+                    return None
+                return next(response.iter_raw(_TRAILER_BYTES), b"").hex()
+
+        return self._retrying(path, attempt) if path.lower().endswith(".gz") else None
 
     def _copy(self, path: str, target: Path, expected: str) -> None:
         md5 = hashlib.md5(usedforsecurity=False)
@@ -130,15 +144,15 @@ class Server:
         return bytes(page)
 
     @contextmanager
-    def _get(self, path: str) -> Iterator[httpx.Response]:
+    def _get(self, path: str, headers: dict[str, str] | None = None) -> Iterator[httpx.Response]:
         self._stop_if_closed()
         try:
-            with self._client.stream("GET", path) as response:
+            with self._client.stream("GET", path, headers=headers) as response:
                 answer = f"the server answered {response.status_code} {response.reason_phrase}"
                 if response.status_code in _BUSY:
                     wait = response.headers.get("Retry-After", "")
                     raise _SetbackError(answer, wait=int(wait[:9]) if wait.isdecimal() else 0)
-                if response.status_code != httpx.codes.OK:
+                if response.status_code not in (httpx.codes.OK, httpx.codes.PARTIAL_CONTENT):
                     error = NotFoundError if response.status_code == httpx.codes.NOT_FOUND else UnreachableError
                     raise error(f"{self.address}/{path}: {answer}. Check the address, or try again later.")
                 yield response

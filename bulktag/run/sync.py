@@ -15,6 +15,7 @@ from bulktag.dataset.writing import sole_writer
 from bulktag.run.downloads import Downloads
 from bulktag.run.inputs import Source
 from bulktag.run.options import Options
+from bulktag.run.reissues import find_reissued, note_listing
 from bulktag.run.server import Listed, NotFoundError, Server
 from bulktag.run.summary import Reporter, Summary
 from bulktag.run.tagging import update
@@ -42,12 +43,24 @@ def sync(
         year = files[0].nlm.year
         if held and held.inputs and held.baseline and year > held.baseline:
             if not (follow_baseline or options.rebuild):
-                raise _new_baseline(root, held.baseline, year, server, mirror)
+                raise RefusedError(
+                    f"{root}: holds the {held.baseline} baseline, which the {year} baseline has replaced. Nothing was "
+                    "changed. Add --follow-baseline to have this done unasked, or download and tag it now with: "
+                    f"{_rebuild_command(root, server, mirror)}"
+                )
             _require_whole_baseline(server, files)
             options = replace(options, rebuild=True)
-        sources = _ready_sources(server, files, held if held and held.baseline == year else None)
+        current = held if held and held.baseline == year else None
+        sources = _ready_sources(server, files, current)
+        if current and not options.rebuild and (reissued := find_reissued(root, current, server, files)):
+            raise RefusedError(
+                f"{some_of(reissued)}: the server's file differs from the one of that name that was tagged. Nothing "
+                f"was changed. Tag everything afresh with: {_rebuild_command(root, server, mirror)}"
+            )
         with closing(Downloads(server, files, root, mirror and _prepared(mirror.absolute()))) as downloads:
-            return update(root, held, sources, options, progress, just_rebuilt, downloads)
+            summary = update(root, held, sources, options, progress, just_rebuilt, downloads)
+        note_listing(root, files)
+        return summary
 
 
 def _current_files(server: Server) -> list[Listed]:
@@ -98,11 +111,8 @@ def _prepared(mirror: Path) -> Path:
     return mirror
 
 
-def _new_baseline(root: Path, held: int, year: int, server: Server, mirror: Path | None) -> RefusedError:
+def _rebuild_command(root: Path, server: Server, mirror: Path | None) -> str:
     command = ["bulktag", "sync", str(root), "--rebuild"]
     command += [] if f"{server.address}/" == NLM else ["--from", f"{server.address}/"]
     command += ["--mirror", str(mirror)] if mirror else []
-    return RefusedError(
-        f"{root}: holds the {held} baseline, which the {year} baseline has replaced. Nothing was changed. "
-        f"Add --follow-baseline to have this done unasked, or download and tag it now with: {shlex.join(command)}"
-    )
+    return shlex.join(command)

@@ -33,12 +33,14 @@ class Handler(BaseHTTPRequestHandler):
         path, fault = site.folder / name, site.faults[name].pop(0) if site.faults[name] else None
         if isinstance(fault, int) or not path.exists():
             return self.answer(fault or 404, b"", {"Retry-After": site.retry_after})
-        body = listing(path) if path.is_dir() else path.read_bytes()
+        body = listing(path, site.dates) if path.is_dir() else path.read_bytes()
         if fault == "silence":
             site.ending.wait()
         self.close_connection = fault in ("drop", "silence")
         if fault == "drop":
             return self.answer(200, body[:20], {"Content-Length": len(body)})
+        if self.headers["Range"] == "bytes=-8" and fault != "no ranges":
+            return self.answer(206, body[-8:], {"Content-Encoding": "gzip"})
         if fault != "silence":
             body = {"spoil": body[::-1], "empty": b""}.get(fault, body)
             return self.answer(200, body, {"Content-Encoding": "gzip"} if name.endswith(".gz") else {})
@@ -55,8 +57,11 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-def listing(folder):
-    lines = [f'<a href="{p.name}">{p.name}</a>      2026-01-29 14:48   19M  \n' for p in sorted(folder.iterdir())]
+def listing(folder, dates):
+    names = sorted(path.name for path in folder.iterdir())
+    lines = [
+        f'<a href="{n}">{n}</a>      {dates.get(f"{folder.name}/{n}", "2026-01-29")} 14:48   19M  \n' for n in names
+    ]
     return (
         f'<html><body><pre><a href="/pubmed/">Parent Directory</a>   -\n{"".join(lines)}</pre></body></html>'.encode()
     )
@@ -73,6 +78,7 @@ def site(folder, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as site:
         site.folder, site.faults, site.requests, site.clients = folder, defaultdict(list), [], set()
         site.url, site.ending, site.retry_after = f"http://127.0.0.1:{site.server_port}/pubmed", threading.Event(), 0
+        site.dates = {}
         threading.Thread(target=site.serve_forever, args=[0.01]).start()
         yield site
         site.ending.set()
@@ -194,6 +200,41 @@ def test_a_new_baseline_is_followed_only_on_request_and_once_whole(run, site, fo
     run(follow_baseline=True)
     assert (list(titles(out)), read_status(out).baseline) == ([7, 8], 2027)
     assert run(follow_baseline=True).files == 0
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_reissued_file_is_refused_until_a_rebuild(run, site, tag, folder, out, by_hand):
+    if by_hand:
+        tag(folder)
+    run()
+    before, site.dates[SECOND] = snapshot(out), "2026-03-01"
+    nlm(folder / "baseline", 2, Record(100_002), md5=True)
+    with pytest.raises(RefusedError, match=rf"pubmed26n0002\.xml\.gz: .* bulktag sync {out} --rebuild --from"):
+        run()
+    assert snapshot(out) == before
+
+    site.faults[SECOND] = [404]
+    assert run(rebuild=True).failed
+    with pytest.raises(RefusedError, match="differs"):
+        run()
+    run(rebuild=True)
+    assert (list(titles(out)), run().files, downloaded(site)) == ([1, 100_002], 0, [])
+
+
+@pytest.mark.parametrize("faults", [[], ["no ranges"]])
+def test_a_file_with_only_a_new_date_is_asked_about_once(run, site, caplog, faults):
+    run()
+    site.dates[SECOND], site.faults[SECOND] = "2026-03-01", list(faults)
+    assert (run().skipped, downloaded(site), "If it was reissued" in caplog.text) == (3, [SECOND], bool(faults))
+    assert (run().skipped, downloaded(site)) == (3, [])
+
+
+def test_a_manifest_that_notes_no_listing_opens(run, out):
+    run()
+    manifest = json.loads((path := out / "_bulktag/manifest.json").read_text())
+    assert [entry.pop("listed") for entry in manifest["inputs"]] == ["2026-01-29 14:48 19M"] * 3
+    path.write_text(json.dumps(manifest))
+    assert run().skipped == 3
 
 
 def test_a_wrong_address_leaves_no_folder(run, site, folder, out):
