@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -11,6 +10,7 @@ import pyarrow as pa
 from bulktag.analysis import database
 from bulktag.dataset import layout
 from bulktag.dataset.manifest import Manifest, read_manifest
+from bulktag.dataset.paths import user_path
 from bulktag.dataset.status import find_problems, open_dataset
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Dataset:
     """
 
     def __init__(self, folder: str | PathLike[str]) -> None:
-        folder = Path(folder).expanduser()
+        folder = user_path(folder)
         self.folder = folder.absolute()
         self.problems = find_problems(self.folder, open_dataset(folder))
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bulktag.core.errors import RefusedError
+from bulktag.dataset.paths import user_path
 from bulktag.taggers.catalog import BUNDLED_MODELS
 
 _KINDS: dict[str, Any] = {
@@ -56,4 +57,4 @@ def _beside(file: Path, value: Any) -> Any:
     """Paths start from the file's folder, since cron starts anywhere."""
     if isinstance(value, list):
         return [_beside(file, item) for item in value]
-    return file.parent / value.expanduser() if isinstance(value, Path) else value
+    return file.parent / user_path(value) if isinstance(value, Path) else value

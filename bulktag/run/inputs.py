@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from bulktag.core.errors import RefusedError
 from bulktag.dataset import layout
+from bulktag.dataset.paths import user_path
 from bulktag.dataset.wording import some_of
 
 _NLM_NAME = re.compile(r"(?:pubmed|medline)(\d\d)n(\d{4,6})\.xml(?:\.gz)?", re.IGNORECASE | re.ASCII)
@@ -63,7 +64,7 @@ def find_sources(inputs: Iterable[str | os.PathLike[str]]) -> list[Source]:
     """The files given and those in the folders given, each once and in order."""
     paths = []
     try:
-        for given in (Path(given).expanduser() for given in inputs):
+        for given in map(user_path, inputs):
             if given.is_dir():
                 found = _without_notes(list(_walk(given, set())))
                 if not found:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bulktag.core.errors import BulktagError, RefusedError
 from bulktag.dataset.manifest import Manifest, read_manifest
+from bulktag.dataset.paths import user_path
 from bulktag.dataset.wording import some_of
 from bulktag.dataset.writing import sole_writer
 from bulktag.run.downloads import Downloads
@@ -36,7 +37,7 @@ def sync(
     progress: Reporter | None = None,
 ) -> Summary:
     """Download what the server at `url` has and the dataset lacks, and tag it."""
-    root = Path(dataset).expanduser().absolute()
+    root = user_path(dataset).absolute()
     with closing(Server(url)) as server, sole_writer(root) as just_rebuilt:
         held = read_manifest(root)
         files = _current_files(server)
