@@ -16,12 +16,13 @@ if TYPE_CHECKING:
 
 DatasetArgument = Annotated[Path, typer.Argument(metavar="DATASET", help="The dataset's folder.")]
 Workers = Annotated[
-    int | None, typer.Option(metavar="N", help="Processes. By default, what the cores and memory at hand allow.")
+    int | None, typer.Option(metavar="N", min=1, help="Processes. By default, what the cores and memory at hand allow.")
 ]
 Model = Annotated[str | None, typer.Option(metavar="NAME_OR_PATH", help="A bundled model's name, or a model file.")]
 Lexicon = Annotated[Path | None, typer.Option(metavar="PATH", help="A lexicon to add to the bundled one.")]
 Species = Annotated[
-    int | None, typer.Option(metavar="TAXID", help="The species to assume where a record names none. Default: 9606.")
+    int | None,
+    typer.Option(metavar="TAXID", min=1, help="The species to assume where a record names none. Default: 9606."),
 ]
 KeepText = Annotated[
     bool | None,

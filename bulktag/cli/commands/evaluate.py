@@ -40,11 +40,9 @@ def evaluate(
     if predictions:
         predicted = read_predictions(predictions, corpus, documents)
     else:
-        from bulktag.run.options import Options
         from bulktag.taggers.tagger import Tagger
         from bulktag.training.evaluation import check_overlap, predict
 
-        Options(species=species)  # refuses a number out of range
         tagger = Tagger(model, lexicon, species or HUMAN)
         report["seen_in_training"] = check_overlap(tagger, documents)
         predicted = predict(tagger, documents)

@@ -41,11 +41,9 @@ def tag_text(
 ) -> None:
     """Tag any text: an argument, standard input or a file."""
     from bulktag.readers.texts import read_texts
-    from bulktag.run.options import Options
     from bulktag.run.texts import tag_texts
     from bulktag.taggers.tagger import Tagger
 
-    Options(workers=workers, species=species)  # refuses numbers out of range
     _check_input(text, file)
     if not file and (column or id_column):
         raise RefusedError("--column and --id choose from a table. Give it with --file.")
