@@ -83,14 +83,15 @@ def build(folder: Path, scratch: Path, options: list[str]) -> None:
                 peak_disk = max(peak_disk, _size(out))
 
     threading.Thread(target=watch, daemon=True).start()
+    before = os.times()
     run = run_command([*BULKTAG, "tag", folder, "-o", out, "--json", *options])
+    all_seconds = sum(os.times()[2:4]) - sum(before[2:4])
     finished.set()
     records, size = json.loads(run.stdout)["records"], _size(out)
     print(f"{folder}: {records:,} records in {run.seconds:.1f} s, {run.seconds / records * 1e6:.1f} µs each")
     print(f"  peak disk {max(peak_disk, size) / size:.2f} times the final {size / 1e6:,.0f} MB")
-    print(
-        f"  largest process {run.peak_mb:.0f} MB; the parent {run.parent_mb:.0f} MB and {parent_seconds:.1f} s of CPU"
-    )
+    print(f"  largest process {run.peak_mb:.0f} MB; the parent {run.parent_mb:.0f} MB")
+    print(f"  the parent used {parent_seconds:.1f} s of {all_seconds:.1f} s of CPU: {parent_seconds / all_seconds:.1%}")
     shutil.rmtree(out)
 
 
