@@ -40,7 +40,7 @@ _STEPS = {
     "sql, all abstracts as CSV": "sql out 'SELECT pmid AS id, abstract AS text FROM texts' -o texts.csv",
     "sql, 20,000 mentions as .xlsx": "sql out 'FROM mentions LIMIT 20000' -o mentions.xlsx",
     "text --file, those abstracts": "text --file texts.csv -o mentions.parquet",
-    "text --file --workers 1": "text --file texts.csv -o mentions.parquet --workers 1",
+    "text --file --workers 2": "text --file texts.csv -o mentions.parquet --workers 2",
     "export": "export out -o all.pubtator",
     "evaluate, that export": "evaluate all.pubtator",
     "evaluate --predictions": "evaluate all.pubtator --predictions all.pubtator",

@@ -16,8 +16,9 @@ from bulktag.taggers.tagger import Tagger
 
 TaggerArguments = tuple[str | None, Path | None, int]  # model, lexicon, species
 
-# This process tags the first texts itself: a small file needs no pool, and workers find the kernels compiled.
-_POOL_BYTES = 4 << 20
+# This process tags the first texts itself, so that workers find the kernels compiled. Starting them costs as much as
+# tagging some 30 MB, so unless they are asked for, it goes on for longer.
+_ASKED_POOL_BYTES, _POOL_BYTES = 4 << 20, 64 << 20
 
 
 def tag_texts(
@@ -25,18 +26,18 @@ def tag_texts(
 ) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
     """The schema and the batches of the mentions, each led by the keys of its text."""
     schema = pa.schema([*texts.keys, *MENTION_FIELDS])
-    tables = _tag_all(texts.batches, Tagger(*arguments), arguments, workers or default_workers())
+    tables = _tag_all(texts.batches, Tagger(*arguments), arguments, workers)
     return schema, (batch for table in tables for batch in table.cast(schema).to_batches())
 
 
 def _tag_all(
-    batches: Iterator[pa.RecordBatch], tagger: Tagger, arguments: TaggerArguments, workers: int
+    batches: Iterator[pa.RecordBatch], tagger: Tagger, arguments: TaggerArguments, asked: int | None
 ) -> Iterator[pa.Table]:
-    size = 0
+    size, workers = 0, asked or default_workers()
     for batch in batches:
         yield _tag(tagger, batch)
         size += batch.nbytes
-        if workers > 1 and size > _POOL_BYTES:
+        if workers > 1 and size > (_ASKED_POOL_BYTES if asked else _POOL_BYTES):
             yield from _tag_in_pool(batches, arguments, workers)
 
 
