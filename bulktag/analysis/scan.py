@@ -20,6 +20,7 @@ from bulktag.dataset.wording import counted, some_of
 STRETCH = 1_000_000  # documents
 RETRACTED = "list_contains(publication_types, 'Retracted Publication')"
 
+_LISTED = "pmid IN (FROM listed)"
 _MOST_LITERALS = 3  # few IDs in the query let DuckDB skip rows, but a list would be parsed for each stretch
 _MEMORY = "2500MB"  # past this, DuckDB spills to disk
 
@@ -81,7 +82,9 @@ class Scan:
 
     def keep_their_papers(self) -> None:
         """Narrow `papers` to those with a chosen mention."""
-        self._of_papers += f" AND pmid IN (SELECT pmid FROM mentions WHERE {self._of_score} AND {self.chosen})"
+        self.gather("theirs", "SELECT DISTINCT pmid FROM chosen")
+        self.connection.execute("CREATE OR REPLACE TABLE listed AS FROM theirs ORDER BY pmid")
+        self._of_papers, self._listed_ranges = _LISTED, set(self.ranges_of("listed"))
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return self.connection.sql(query).fetchall()
@@ -151,7 +154,7 @@ class Scan:
         if self.selection.pmids is not None:
             database.store(self.connection, "listed", "pmid", "BIGINT", sorted(self.selection.pmids))
             self._listed_ranges = set(self.ranges_of("listed"))
-            conditions.append("pmid IN (FROM listed)")
+            conditions.append(_LISTED)
             if absent := self.rows("FROM listed ANTI JOIN documents USING (pmid) ORDER BY pmid"):
                 listed = some_of([str(pmid) for (pmid,) in absent], 20)
                 log.warning("The dataset lacks %s of the list: %s.", counted(len(absent), "PMID"), listed)
