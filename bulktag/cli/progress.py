@@ -1,22 +1,66 @@
-"""A run's progress: a bar on a terminal, and plain lines in a log."""
+"""What `tag` and `sync` show: progress, as a bar on a terminal or plain lines in a log, and then a summary."""
 
 import logging
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
-from bulktag.run.summary import Progress, Reporter
+import typer
+
+from bulktag.cli.output import print_json
+from bulktag.dataset.wording import counted
+from bulktag.run.summary import Progress, Reporter, Summary
 
 _SECONDS_BETWEEN_LINES = 10
 
 log = logging.getLogger(__name__)
 
 
+def run_and_report(run: Callable[[Reporter], Summary], as_json: bool) -> None:
+    try:
+        with _reporter() as report:
+            summary = run(report)
+    except KeyboardInterrupt:
+        log.error("Stopped. The same command carries on from here.")
+        raise typer.Exit(130) from None
+    for problem in summary.problems:
+        log.warning("The dataset is incomplete: %s", problem)
+    if as_json:
+        print_json(asdict(summary))
+    else:
+        print(*_summary_lines(summary), sep="\n")
+    raise typer.Exit(1 if summary.failed else 0)
+
+
+def _summary_lines(summary: Summary) -> list[str]:
+    lines = []
+    if summary.files:
+        records = counted(summary.records, "record")
+        rate = "" if summary.resumed else f" ({summary.records / max(summary.seconds, 0.01):,.0f} a second)"
+        lines.append(f"Tagged {records} from {counted(summary.files, 'file')} in {summary.seconds:,.1f} s{rate}.")
+        lines.append(f"Documents: {summary.added:,} added, {summary.revised:,} revised, {summary.removed:,} removed.")
+    elif not summary.failed:
+        lines.append("Nothing new.")
+    if summary.unknown_deletions:
+        lines.append(f"{counted(summary.unknown_deletions, 'deletion')} named a record that the dataset never had.")
+    if summary.skipped:
+        lines.append(f"Skipped {counted(summary.skipped, 'file')} already in the dataset.")
+    if summary.failed:
+        lines.append(f"{counted(len(summary.failed), 'file')} failed.")
+    lines.append(
+        f"The dataset holds {counted(summary.documents, 'document')} and {counted(summary.mentions, 'mention')}."
+    )
+    if summary.from_other_inputs:
+        lines.append(f"Documents from inputs not given this time: {summary.from_other_inputs:,}.")
+    return lines
+
+
 @contextmanager
-def reporter() -> Iterator[Reporter]:
+def _reporter() -> Iterator[Reporter]:
     if not sys.stderr.isatty():
         yield _Lines()
         return

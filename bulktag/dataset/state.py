@@ -13,13 +13,9 @@ FORMAT = 1
 State = TypeVar("State")
 
 
-def encode(state: object) -> bytes:
-    return json.dumps({"format": FORMAT, **vars(state)}, default=vars).encode()
-
-
 def save(path: Path, state: object) -> None:
     with atomic_write(path) as file:
-        file.write(encode(state))
+        file.write(json.dumps({"format": FORMAT, **vars(state)}, default=vars).encode())
 
 
 def load(path: Path, kind: type[State]) -> State | None:

@@ -7,6 +7,7 @@ import typer
 
 from bulktag.cli import options
 from bulktag.cli.output import JsonOption
+from bulktag.cli.progress import run_and_report
 
 
 def register(app: typer.Typer) -> None:
@@ -54,4 +55,4 @@ def sync(
     address = chosen.pop("from", syncing.NLM)
     own = {name: chosen.pop(name) for name in ("mirror", "follow_baseline") if name in chosen}
     shared = Options(**chosen, rebuild=rebuild, drop_missing=drop_missing)
-    options.run_and_report(lambda report: syncing.sync(dataset, address, shared, **own, progress=report), as_json)
+    run_and_report(lambda report: syncing.sync(dataset, address, shared, **own, progress=report), as_json)

@@ -7,6 +7,7 @@ import typer
 
 from bulktag.cli import options
 from bulktag.cli.output import JsonOption
+from bulktag.cli.progress import run_and_report
 from bulktag.core.errors import RefusedError
 
 
@@ -49,6 +50,6 @@ def tag(
     )
     if not {"inputs", "output"} <= chosen.keys():
         raise RefusedError("Give the files to tag and a folder for the dataset: bulktag tag INPUT... -o DATASET")
-    options.run_and_report(
+    run_and_report(
         lambda report: tag_files(**chosen, rebuild=rebuild, drop_missing=drop_missing, progress=report), as_json
     )
