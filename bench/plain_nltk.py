@@ -26,7 +26,7 @@ def time_nltk(file: Path, model_name: str | None) -> Rate | None:
 
     Reading, tokens, the gazetteer and features come from bulktag, and are not timed.
     """
-    model, names, *_ = check(model_path(model_name), BUNDLED_LEXICON, None)
+    model, names, *_ = check(model_path(model_name), BUNDLED_LEXICON)
     recipe = parse_recipe(model.recipe)
     if not (isinstance(recipe, BrillBayesRecipe) and isinstance(model.tables, BrillBayesTables)):
         return None

@@ -1,5 +1,7 @@
 """The `bulktag` command: gathers the subcommands and turns expected failures into one message."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -44,6 +46,7 @@ class _Messages(logging.Handler):
 def main() -> None:
     # NumPy's BLAS starts a thread a core on import, and nothing here uses it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # spares Python a last search for garbage, which takes a tenth of a short command
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a locale's own may lack the α of TNF-α
     log = logging.getLogger("bulktag")

@@ -49,9 +49,15 @@ def numbers_to_arrow(numbers: Array, valid: Array | None = None) -> pa.Array:
     )
 
 
-def numbers_from_arrow(numbers: pa.Array, dtype: npt.DTypeLike) -> Array:
-    """Copy an Arrow array without nulls, likewise."""
-    return np.from_dlpack(numbers).astype(dtype)
+def to_numbers(column: pa.Array | pa.ChunkedArray) -> Array:
+    """View a column of integers or booleans that has no nulls, likewise."""
+    if pa.types.is_boolean(column.type):
+        return to_numbers(column.cast(pa.int8())).view(np.bool_)
+    dtype = np.dtype(f"i{column.type.byte_width}")
+    if not len(column):
+        return np.empty(0, dtype)
+    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * dtype.itemsize)
 
 
 def _validity(valid: Array | None) -> pa.Buffer | None:

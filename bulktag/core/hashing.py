@@ -6,7 +6,7 @@ import numpy as np
 
 from bulktag.core.arrays import Array, Strings
 from bulktag.core.intrinsics import prefetch
-from bulktag.core.kernels import inline, kernel, signed, unsigned
+from bulktag.core.kernels import helper, inline, kernel, signed, unsigned
 
 Hash = Any  # numba's uint64
 
@@ -97,6 +97,12 @@ def find(index: HashIndex, wanted: Hash) -> int:
         for at in range(first + _USUAL, stop):
             found = at if index.hashes[unsigned(at)] == wanted else found
     return found
+
+
+@helper
+def place_of(index: HashIndex, wanted: Hash) -> int:
+    """`find` as a call, for kernels that use it in many places and would be slow to compile."""
+    return find(index, wanted)
 
 
 @kernel

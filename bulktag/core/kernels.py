@@ -73,11 +73,11 @@ def once_per_install(name: str, warm_up: Callable[[], object]) -> None:
 
 @cache
 def _cache_root() -> Path:
-    root = Path(os.environ.get(_CACHE_VARIABLE) or platformdirs.user_cache_dir("bulktag"))
     try:
+        root = Path(os.environ.get(_CACHE_VARIABLE) or platformdirs.user_cache_dir("bulktag")).expanduser()
         root.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=root).close()
-    except OSError:
+    except (OSError, RuntimeError):  # the second, for a user with no home
         # Private, because the cache holds machine code; exported, so that workers share it.
         root = Path(tempfile.mkdtemp(prefix="bulktag-"))
         atexit.register(shutil.rmtree, root, ignore_errors=True)

@@ -3,20 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
-from bulktag.core.arrays import Array, numbers_to_arrow
+from bulktag.core.arrays import Array, numbers_to_arrow, to_numbers
 
 _LONG_RUN = 300
-
-
-def to_numbers(column: pa.Array | pa.ChunkedArray) -> Array:
-    """View a column of integers or booleans that has no nulls."""
-    if pa.types.is_boolean(column.type):
-        return to_numbers(column.cast(pa.int8())).view(np.bool_)
-    dtype = np.dtype(f"i{column.type.byte_width}")
-    if not len(column):
-        return np.empty(0, dtype)
-    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * dtype.itemsize)
 
 
 def take(rows: pa.Table, indices: Array) -> pa.Table:

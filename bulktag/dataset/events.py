@@ -4,9 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bulktag.core.arrays import Array, numbers_to_arrow
+from bulktag.core.arrays import Array, numbers_to_arrow, to_numbers
 from bulktag.dataset import layout
-from bulktag.dataset.columns import to_numbers
 from bulktag.dataset.schemas import EVENTS, MENTION, SCHEMAS
 
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from bulktag.core.arrays import Array, numbers_to_arrow
+from bulktag.core.arrays import Array, numbers_to_arrow, to_numbers
 from bulktag.dataset import layout
-from bulktag.dataset.columns import concat, take, to_numbers
+from bulktag.dataset.columns import concat, take
 from bulktag.dataset.schemas import SCHEMAS
 
 _SCHEMA = SCHEMAS[layout.LEDGER]

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from bulktag.core.arrays import Array
+from bulktag.core.arrays import Array, to_numbers
 from bulktag.dataset import events, layout
-from bulktag.dataset.columns import concat, take, to_numbers
+from bulktag.dataset.columns import concat, take
 from bulktag.dataset.commit import Draft
 from bulktag.dataset.ledger import Verdict, judge
 from bulktag.dataset.manifest import Part

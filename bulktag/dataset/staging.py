@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from bulktag.core.arrays import Array, numbers_to_arrow
+from bulktag.core.arrays import Array, numbers_to_arrow, to_numbers
 from bulktag.core.files import atomic_write
 from bulktag.dataset import layout, state
 from bulktag.dataset.checksums import Checksum
-from bulktag.dataset.columns import between, concat, take, to_numbers
+from bulktag.dataset.columns import between, concat, take
 from bulktag.dataset.events import flatten, unflatten
 from bulktag.dataset.parts import REPETITIVE
 from bulktag.dataset.receipts import Piece, Receipt

@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bulktag.core.arrays import Array
+from bulktag.core.arrays import Array, to_numbers
 from bulktag.core.errors import BulktagError
 from bulktag.dataset import layout
 from bulktag.dataset.checksums import is_intact
-from bulktag.dataset.columns import concat, take, to_numbers
+from bulktag.dataset.columns import concat, take
 from bulktag.dataset.ledger import shown_rows
 from bulktag.dataset.manifest import Manifest, read_manifest
 from bulktag.dataset.parts import REMEDY, DamageError, PartReader

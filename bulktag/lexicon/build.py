@@ -14,12 +14,13 @@ from bulktag.core.kernels import kernel
 from bulktag.lexicon import lexicon as traits
 from bulktag.lexicon.facts import ORGANISMS, USUAL_SENSES, Facts
 from bulktag.lexicon.genes import gather_genes, pack_genes
-from bulktag.lexicon.lexicon import HUMAN_TAXON, MOUSE_TAXON, RAT_TAXON, Lexicon, Names
+from bulktag.lexicon.lexicon import Lexicon, Names
 from bulktag.lexicon.meanings import Meanings, redirects
 from bulktag.lexicon.names import NAME_SCHEMA, Kind
 from bulktag.lexicon.organisms import index_organisms
 from bulktag.lexicon.phrases import index_phrases
 from bulktag.lexicon.spelling import Spelled, spell_names
+from bulktag.lexicon.taxa import HUMAN_TAXON, MOUSE_TAXON, RAT_TAXON
 from bulktag.text.keys import LOWER, SMALL, UPPER
 from bulktag.text.vocabulary import Vocabulary
 

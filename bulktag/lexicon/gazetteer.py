@@ -6,7 +6,7 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import Hash, HashIndex, find, mix
-from bulktag.core.kernels import inline, kernel, step
+from bulktag.core.kernels import inline, kernel, signed, step
 from bulktag.lexicon.lexicon import USES_SHIFT, LookUps, Names
 from bulktag.lexicon.phrases import PhraseFinder
 from bulktag.text.batch import Batch
@@ -79,12 +79,12 @@ def _longest(
 
     joints = _joints(tokens, sentences)
     for joint in np.flatnonzero(joints):
-        end = joint
+        first, end = signed(joint) - 1, signed(joint)
         while end < joint + 2 * (_MAX_RUN - 1) and joints[end]:
             end += 2
-            run_traits = value_of(keys, traits, span_key(facts, tokens, joint - 1, end)[0])
+            run_traits = value_of(keys, traits, span_key(facts, tokens, first, end)[0])
             if run_traits & wanted:
-                sizes[joint - 1], found[joint - 1] = end - joint + 1, run_traits
+                sizes[first], found[first] = end - first, run_traits
 
     for index in range(len(phrase_firsts)):
         first, end = phrase_firsts[index], phrase_lasts[index] + 1
@@ -96,10 +96,10 @@ def _longest(
     starts = np.flatnonzero(sizes)
     firsts, stops = np.empty((2, len(starts)), np.int32)
     out = free = 0
-    for token in starts:
-        if token >= free:
-            free = token + sizes[token]
-            firsts[out], stops[out], found[out] = token, free, found[token]
+    for start in starts:
+        if start >= free:
+            free = start + sizes[start]
+            firsts[out], stops[out], found[out] = start, free, found[start]
             out += 1
     return Matches(firsts[:out], stops[:out], found[:out])
 

@@ -9,10 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from bulktag.core.arrays import Array, Strings, numbers_to_arrow, to_arrow
-from bulktag.core.errors import RefusedError
 from bulktag.core.hashing import index_hashes
 from bulktag.core.kernels import kernel
-from bulktag.lexicon.lexicon import HUMAN_TAXON, Lexicon
+from bulktag.lexicon.lexicon import Lexicon
 from bulktag.lexicon.linking.candidates import SPECIES_EVIDENCE, find_candidates
 from bulktag.lexicon.linking.choice import LINK, choose, spread, weigh
 from bulktag.lexicon.linking.names import find_names
@@ -46,21 +45,10 @@ class Evidence(NamedTuple):
     candidates: Array
 
 
-def check_species(base: Lexicon, own: Lexicon | None, species: int) -> None:
-    known = {HUMAN_TAXON, *base.genes.species.tolist(), *(own.genes.species.tolist() if own else ())}
-    if int(species) not in known:
-        listed = ", ".join(map(str, sorted(known)[:40])) + ", ..." * (len(known) > 40)
-        raise RefusedError(
-            f"The lexicon has no genes of species {species}. Give one of these NCBI Taxonomy IDs: {listed}. "
-            "For another, build a lexicon from its gene_info file and give that as well."
-        )
-
-
 class Linker:
     """`own` is the user's lexicon, and `species` the one to assume where a text names none."""
 
     def __init__(self, base: Lexicon, own: Lexicon | None, species: int, vocabulary: Vocabulary) -> None:
-        check_species(base, own, species)
         self._base, self._own, self._species, self._vocabulary = base, own, int(species), vocabulary
         own_keys = own.names.keys if own else index_hashes(np.zeros(0, np.uint64))
         self._known = Known(*base.names.look_ups, base.loose_names, base.usual_senses, own_keys)

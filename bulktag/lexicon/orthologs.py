@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bulktag.core.arrays import Array
-from bulktag.lexicon.lexicon import HUMAN_TAXON, MOUSE_TAXON, RAT_TAXON
+from bulktag.lexicon.taxa import HUMAN_TAXON, MOUSE_TAXON, RAT_TAXON
 
 
 def human_orthologs(gene_ids: pa.Array, tax_ids: pa.Array, symbols: pa.Array, orthologs: pa.Table) -> pa.Array:

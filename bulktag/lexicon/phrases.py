@@ -142,13 +142,13 @@ def _spell(
                 candidates.append(phrase)
                 size += end - offsets[phrase]
     names, ends, out = np.empty(size * _SYMBOLS, np.uint16), np.zeros(len(candidates) + 1, np.int64), 0
-    for index, phrase in enumerate(candidates):
+    for number, phrase in enumerate(candidates):
         for at in range(offsets[phrase], offsets[phrase + 1]):
             marks[members[at]] = _WANTED
             for place in range(_SYMBOLS):
                 names[out + place] = _symbol(members[at], place)
             out += _SYMBOLS
-        ends[index + 1] = out
+        ends[number + 1] = out
 
     haystack = np.empty(len(listed) * (_SYMBOLS + 1), np.uint16)
     sources, out, last_token = np.empty(len(haystack), np.int32), 0, -1

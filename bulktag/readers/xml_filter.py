@@ -38,19 +38,19 @@ class ByteFilter:
         """
         if (room := end - at + 2 * BLOCK) > len(self._tags):
             self._reserve(room + room // 4)
-        self._odd[:room] = False
-        _find_tags(data, at, end, self._tags, self._odd)
+        count = _find_tags(data, at, end, self._tags, self._odd)
         outcome, stop, *sizes = _follow_tags(data, at, end, self._tags, self._odd, self._fields, self._doubtful)
+        self._odd[: count + 1] = False
         return outcome, stop, self._fields[: sizes[0]].tobytes(), self._doubtful[: sizes[1]].tobytes()
 
     def _reserve(self, room: int) -> None:
-        self._tags, self._odd = np.empty(room, np.int32), np.empty(room, np.bool_)
+        self._tags, self._odd = np.empty(room, np.int32), np.zeros(room, np.bool_)
         self._fields, self._doubtful = np.empty(room, np.uint8), np.empty(2 * room, np.uint8)
 
 
 @kernel
-def _find_tags(data: Array, start: int, end: int, tags: Array, odd: Array) -> None:
-    """List the place of each `<`, and whether an odd byte stands between it and the one before.
+def _find_tags(data: Array, start: int, end: int, tags: Array, odd: Array) -> int:
+    """List and count the `<` signs, and mark each that has an odd byte between it and the one before.
 
     With these known ahead, the processor can work on several tags at once.
     """
@@ -62,6 +62,7 @@ def _find_tags(data: Array, start: int, end: int, tags: Array, odd: Array) -> No
             odd[count + count_bits(found & (1 << first_bit(odd_found)) - 1)] = True
             odd_found &= odd_found - 1
         count += count_bits(found)
+    return count
 
 
 @kernel

@@ -89,13 +89,11 @@ class Build:
 
     def _check_tagger(self) -> None:
         if not self.manifest.inputs:
-            from bulktag.lexicon.linker import check_species
             from bulktag.taggers.tagger import check
 
             settings = self.manifest.settings
             lexicon = self.files[settings.lexicon] if settings.lexicon else None
-            *_, base, own = check(self.files[settings.model], self.files[settings.base_lexicon], lexicon)
-            check_species(base, own, settings.species)
+            check(self.files[settings.model], self.files[settings.base_lexicon], lexicon, settings.species)
 
     def _record_intent(self) -> None:
         """From here on the dataset says that it is unfinished, until a commit says otherwise."""

@@ -14,11 +14,10 @@ from typing import TYPE_CHECKING, BinaryIO, TypeVar, cast
 import numpy as np
 import pyarrow as pa
 
-from bulktag.core.arrays import Array
+from bulktag.core.arrays import Array, to_numbers
 from bulktag.core.errors import InputError
 from bulktag.dataset import events, layout
 from bulktag.dataset.checksums import Checksum
-from bulktag.dataset.columns import to_numbers
 from bulktag.dataset.commit import Draft
 from bulktag.dataset.manifest import Input
 from bulktag.dataset.merge import Merged, MergeTask, merge_range

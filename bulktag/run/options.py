@@ -11,7 +11,8 @@ from bulktag.dataset import layout
 from bulktag.dataset.checksums import file_checksum, is_intact
 from bulktag.dataset.commit import sync_folder
 from bulktag.dataset.manifest import Manifest, Resource, Settings
-from bulktag.taggers.catalog import BUNDLED_LEXICON, BUNDLED_MODELS, DEFAULT_MODEL, HUMAN, model_path
+from bulktag.lexicon.taxa import HUMAN_TAXON
+from bulktag.taggers.catalog import BUNDLED_LEXICON, BUNDLED_MODELS, DEFAULT_MODEL, model_path
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def new_settings(root: Path, former: Settings | None, options: Options) -> tuple
     lexicon = _users_file(Path(options.lexicon)) if options.lexicon else former.lexicon if former else None
     if lexicon:
         files[lexicon] = Path(lexicon.name) if options.lexicon else _own_copy(root, lexicon)
-    species = options.species or (former.species if former else HUMAN)
+    species = options.species or (former.species if former else HUMAN_TAXON)
     keep_text = former.keep_text if former and options.keep_text is None else options.keep_text
     return Settings(model, base_lexicon, lexicon, species, keep_text), files
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from bulktag.core.errors import BulktagError
 from bulktag.dataset import layout, state
 from bulktag.dataset.manifest import Manifest, read_manifest
+from bulktag.dataset.paths import user_path
 from bulktag.dataset.status import find_problems
 from bulktag.dataset.writing import sole_writer, tidy
 from bulktag.run.inputs import Source, find_sources
@@ -49,7 +50,7 @@ def tag_files(
     """
     options = Options(workers, model, lexicon, species, keep_text, rebuild, drop_missing, scheduler)
     sources = find_sources([inputs] if isinstance(inputs, str | PathLike) else inputs)
-    root = Path(output).expanduser().absolute()
+    root = user_path(output).absolute()
     with sole_writer(root) as just_rebuilt:
         return update(root, read_manifest(root), sources, options, progress, just_rebuilt)
 

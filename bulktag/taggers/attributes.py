@@ -16,7 +16,7 @@ from bulktag.core.kernels import helper, inline, kernel, unsigned
 from bulktag.lexicon import lexicon
 from bulktag.lexicon.gazetteer import value_of
 from bulktag.lexicon.lexicon import ENGLISH, PROPER_NOUN, STYLE_SHIFT, USES_SHIFT, LookUps
-from bulktag.text.characters import is_digit, is_lower, is_upper
+from bulktag.text.characters import IS_DIGIT, IS_LOWER, IS_UPPER
 from bulktag.text.keys import fold, style_of
 from bulktag.text.tokens import HYPHEN
 from bulktag.text.vocabulary import Types
@@ -105,13 +105,13 @@ def _name_part(attribute: int, word: Array, start: int, end: int) -> tuple[int, 
     """The part of a word that `attribute` asks the lexicon about; empty if the word has no such part."""
     first, stop = start, end
     if attribute == _STEM:  # Hox of Hox11, CDK of CDKs
-        while first < end and not is_digit(word[first]):
+        while first < end and not IS_DIGIT[word[first]]:
             first += 1
         first, stop = start, first - (first == end and end > start and word[end - 1] == _PLURAL)
     elif attribute == _CORE:  # TERT of hTERT
-        while first < min(end, start + 3) and is_lower(word[first]):
+        while first < min(end, start + 3) and IS_LOWER[word[first]]:
             first += 1
-        stop = end if first < end and is_upper(word[first]) else first
+        stop = end if first < end and IS_UPPER[word[first]] else first
     elif attribute == _HEAD:  # p53 of p53-mediated
         stop = max(_tail_start(word, start, end) - 1, start)
     whole = first == start and stop == end

@@ -10,7 +10,6 @@ _DATA = Path(__file__).parents[1] / "data"
 BUNDLED_LEXICON = _DATA / "genes.lexicon"
 BUNDLED_MODELS = ("crf", "brill-nb", "dictionary")
 DEFAULT_MODEL = "crf"
-HUMAN = 9606
 
 
 def model_path(model: str | PathLike[str] | None) -> Path:

@@ -9,7 +9,7 @@ from bulktag.lexicon import lexicon
 from bulktag.lexicon.gazetteer import value_of
 from bulktag.lexicon.lexicon import ENGLISH, PROPER_NOUN, LookUps, Names
 from bulktag.text.batch import Batch
-from bulktag.text.characters import is_digit, is_upper, to_lower
+from bulktag.text.characters import IS_DIGIT, IS_UPPER, TO_LOWER
 from bulktag.text.keys import DIGIT, LOWER, UPPER, fold
 from bulktag.text.tokens import Tokens
 from bulktag.text.vocabulary import Types, TypeTable, Vocabulary, intern
@@ -34,16 +34,16 @@ class Respeller:
         """The batch with other types for some of its tokens."""
         types = batch.tokens.type.copy()
         self._vocabulary.checked(_respell(self._vocabulary.types, self._types.rows(), types, batch.sentences))
-        return Batch(*batch[:2], Tokens(types, *batch.tokens[1:]), *batch[3:])
+        return batch._replace(tokens=Tokens(types, *batch.tokens[1:]))
 
 
 @inline
 def _allele_start(word: Array, start: int, end: int) -> int:
     """Where a substitution such as G12D, or one of _ALLELES, starts at the end of a word; else `end`."""
     at = end - 1
-    while at > start and is_digit(word[at - 1]):
+    while at > start and IS_DIGIT[word[at - 1]]:
         at -= 1
-    found = at - 1 if start < at < end - 1 and is_upper(word[end - 1]) and is_upper(word[at - 1]) else end
+    found = at - 1 if start < at < end - 1 and IS_UPPER[word[end - 1]] and IS_UPPER[word[at - 1]] else end
     for allele in range(len(_ALLELES)):
         size = 0
         while _ALLELES[allele, size]:
@@ -88,5 +88,5 @@ def _respell(types: Types, rows: Array, token_types: Array, sentences: Array) ->
                 size, out = rows[word, 0] or facts[word].length, types.used[1]
                 for index in range(size):
                     byte = spellings[facts[word].start + index]
-                    spellings[out + index] = byte if rows[word, 0] else to_lower(byte)
+                    spellings[out + index] = byte if rows[word, 0] else TO_LOWER[byte]
                 token_types[token] = intern(types, out + size)

@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bulktag.core.arrays import Array, Strings, from_arrow, from_list, numbers_from_arrow, numbers_to_arrow, to_arrow
+from bulktag.core.arrays import Array, Strings, from_arrow, from_list, numbers_to_arrow, to_arrow, to_numbers
 from bulktag.core.errors import InputError, RefusedError
 from bulktag.lexicon.gazetteer import ANY_TRAIT, Gazetteer
 from bulktag.lexicon.lexicon import LISTED, Lexicon, Names, load_lexicon
 from bulktag.lexicon.linker import Linker, Links
+from bulktag.lexicon.taxa import HUMAN_TAXON
 from bulktag.taggers.brill_bayes import BrillBayes
-from bulktag.taggers.catalog import BUNDLED_LEXICON, HUMAN, model_path
+from bulktag.taggers.catalog import BUNDLED_LEXICON, model_path
 from bulktag.taggers.dictionary import Dictionary
 from bulktag.taggers.locate import NOTHING, Located, locate
 from bulktag.taggers.mentions import INDEX_FIELD, MENTION_FIELDS, SECTION_FIELD, Mention
@@ -57,13 +58,13 @@ class Tagger:
         self,
         model: str | PathLike[str] | None = None,
         lexicon: str | PathLike[str] | None = None,
-        species: int = HUMAN,
+        species: int = HUMAN_TAXON,
         *,
         base_lexicon: Path = BUNDLED_LEXICON,
     ) -> None:
         self._arguments = (model, lexicon, species), {"base_lexicon": base_lexicon}
         self.model, names, base, own = check(
-            model_path(model), base_lexicon, None if lexicon is None else Path(lexicon)
+            model_path(model), base_lexicon, None if lexicon is None else Path(lexicon), species
         )
         self._lock = threading.Lock()  # the vocabulary changes as it reads
         self._vocabulary = vocabulary = Vocabulary()
@@ -103,7 +104,7 @@ class Tagger:
         texts = from_arrow(pc.binary_join_element_wise(records["title"], records["abstract"], _SPACE))
         labels = records["labels"]
         numbers = (pc.binary_length(records["title"]), labels.offsets, labels.values)
-        return self._table(texts, _Titled(*(numbers_from_arrow(column, np.int64) for column in numbers)))
+        return self._table(texts, _Titled(*(to_numbers(column).astype(np.int64) for column in numbers)))
 
     def _table(self, texts: Strings, titled: _Titled | None = None, pretokenized: bool = False) -> pa.Table:
         batches = []
@@ -149,7 +150,9 @@ def make_finder(model: Model, names: Names, vocabulary: Vocabulary) -> Finder:
     return BrillBayes(model.tables, gazetteer, vocabulary)
 
 
-def check(model_file: Path, base_lexicon: Path, lexicon: Path | None) -> tuple[Model, Names, Lexicon, Lexicon | None]:
+def check(
+    model_file: Path, base_lexicon: Path, lexicon: Path | None = None, species: int = HUMAN_TAXON
+) -> tuple[Model, Names, Lexicon, Lexicon | None]:
     """Open a model, the names that its features use, and both lexicons; or refuse."""
     model, base = load_model(model_file), load_lexicon(base_lexicon)
     if model.names is None and model.names_digest not in (None, base.names_digest):
@@ -157,7 +160,15 @@ def check(model_file: Path, base_lexicon: Path, lexicon: Path | None) -> tuple[M
             f"{model_file}: this model belongs with another release's bundled lexicon. "
             "Give a bundled model by its name, or train it again."
         )
-    return model, model.names or base.names, base, None if lexicon is None else load_lexicon(lexicon)
+    own = None if lexicon is None else load_lexicon(lexicon)
+    known = {HUMAN_TAXON, *base.genes.species.tolist(), *(own.genes.species.tolist() if own else ())}
+    if int(species) not in known:
+        listed = ", ".join(map(str, sorted(known)[:40])) + ", ..." * (len(known) > 40)
+        raise RefusedError(
+            f"The lexicon has no genes of species {species}. Give one of these NCBI Taxonomy IDs: {listed}. "
+            "For another, build a lexicon from its gene_info file and give that as well."
+        )
+    return model, model.names or base.names, base, own
 
 
 def warm_up(tagger: Tagger) -> None:

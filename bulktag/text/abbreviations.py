@@ -7,7 +7,7 @@ import numpy as np
 from bulktag.core.arrays import Array
 from bulktag.core.intrinsics import borrow
 from bulktag.core.kernels import helper, inline, step, unsigned
-from bulktag.text.characters import to_lower
+from bulktag.text.characters import TO_LOWER
 from bulktag.text.keys import DIGIT, GREEK, LOWER, UPPER
 from bulktag.text.tokens import CLOSING, COMMA, OPENING, Tokens, span_key, touches
 from bulktag.text.vocabulary import Types
@@ -48,7 +48,7 @@ def _long_form_start(types: Types, tokens: Tokens, short_first: int, short_stop:
     for short in range(short_stop - 1, short_first - 1, -1):
         fact = facts[tokens.type[short]]
         for letter in range(fact.length - 1 if not tokens.sign[short] else -1, -1, -1):
-            wanted, initial = to_lower(spellings[fact.start + letter]), short == short_first and letter == 0
+            wanted, initial = TO_LOWER[spellings[fact.start + letter]], short == short_first and letter == 0
             while True:
                 while at == start:
                     token -= 1
@@ -57,7 +57,7 @@ def _long_form_start(types: Types, tokens: Tokens, short_first: int, short_stop:
                     start = facts[tokens.type[token]].start
                     at = start + facts[tokens.type[token]].length
                 at -= 1
-                if to_lower(spellings[at]) == wanted and (at == start or not initial):
+                if TO_LOWER[spellings[at]] == wanted and (at == start or not initial):
                     break
     return token
 

@@ -57,6 +57,13 @@ def _spellings() -> tuple[Array, Array]:
     return rows, np.frombuffer(b"".join(spellings), np.uint8).reshape(-1, 8)
 
 
+_BYTES = np.arange(256).astype(np.uint8).view("S1")
+# For the bytes of plain spellings, in which all that is not ASCII counts as letters
+IS_UPPER, IS_LOWER, IS_DIGIT = np.strings.isupper(_BYTES), np.strings.islower(_BYTES), np.strings.isdigit(_BYTES)
+IS_LETTER = IS_UPPER | IS_LOWER | (np.arange(256) >= 128)
+IS_SIGN = ~(IS_LETTER | IS_DIGIT)
+TO_LOWER = np.arange(256) + 32 * IS_UPPER
+
 CLASSES = _classes()
 _SPELLING_ROWS, _SPELLINGS = _spellings()
 LONGEST_CHARACTER = 7
@@ -90,23 +97,3 @@ def spell(data: Array, at: int, code: int, size: int, out: Array, out_at: int) -
     for index in range(length):
         out[out_at + index] = _SPELLINGS[row, 1 + index] if row else data[at + index]
     return out_at + length
-
-
-@inline
-def is_upper(byte: int) -> bool:
-    return 65 <= byte <= 90
-
-
-@inline
-def is_lower(byte: int) -> bool:
-    return 97 <= byte <= 122
-
-
-@inline
-def is_digit(byte: int) -> bool:
-    return 48 <= byte <= 57
-
-
-@inline
-def to_lower(byte: int) -> int:
-    return byte + 32 * is_upper(byte)

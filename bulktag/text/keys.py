@@ -8,7 +8,7 @@ import numpy as np
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import Hash
 from bulktag.core.kernels import helper, inline
-from bulktag.text.characters import is_digit, is_lower, is_upper, to_lower
+from bulktag.text.characters import IS_DIGIT, IS_LOWER, IS_UPPER, TO_LOWER
 
 # The letter that gene symbols use for each: PPARG for PPAR-gamma, PRKCQ for PKC-theta.
 _GREEK = {"alpha": "a", "beta": "b", "gamma": "g", "delta": "d", "epsilon": "e", "zeta": "z", "theta": "q"}
@@ -27,10 +27,10 @@ CAPITALS, SMALL, CAPITALISED, MIXED = 1, 2, 4, 8
 
 @inline
 def _greek_length(spelling: Array, at: int, end: int) -> int:
-    first = to_lower(spelling[at])
+    first = TO_LOWER[spelling[at]]
     length = int(_GREEK_ROWS[first, 1]) if at + _GREEK_ROWS[first, 1] <= end else 0
     for index in range(1, length):
-        if to_lower(spelling[at + index]) != _GREEK_ROWS[first, 2 + index]:
+        if TO_LOWER[spelling[at + index]] != _GREEK_ROWS[first, 2 + index]:
             length = 0
             break
     return length
@@ -47,15 +47,15 @@ def fold(spelling: Array, start: int, end: int) -> tuple[Hash, Hash, int, int]:
         at += max(greek, 1)
         if greek:
             shape |= GREEK
-        if is_upper(byte):
+        if IS_UPPER[byte]:
             shape |= UPPER | (UPPER_LATER if length else UPPER_FIRST)
-        elif is_lower(byte):
+        elif IS_LOWER[byte]:
             shape |= 0 if greek and length else LOWER
-        elif is_digit(byte):
+        elif IS_DIGIT[byte]:
             shape |= DIGIT
         elif byte < 0x80:
             continue
-        key = key * _BASE + np.uint64(_GREEK_ROWS[to_lower(byte), 0] if greek else to_lower(byte))
+        key = key * _BASE + np.uint64(_GREEK_ROWS[TO_LOWER[byte], 0] if greek else TO_LOWER[byte])
         factor *= _BASE
         length += 1
     return key, factor, length, shape

@@ -112,11 +112,11 @@ def _recall(data: Array, starts: Array, ends: Array, recent: Array, tokens: Toke
 
 
 @inline
-def _recent_key(data: Array, start: int, end: int) -> tuple[Hash, Hash, Hash]:
+def _recent_key(data: Array, start: int, end: int) -> tuple[int, Hash, Hash]:
     """Where a short piece belongs in `recent`, and its bytes as two numbers."""
     size = unsigned(end - start)
     low, high = eight_bytes(data, start) & _MASKS[size, 0], eight_bytes(data, start + 8) & _MASKS[size, 1]
-    return (low + high * _SPREAD) * _SPREAD >> _RECENT_SHIFT, low, high
+    return unsigned((low + high * _SPREAD) * _SPREAD >> _RECENT_SHIFT), low, high
 
 
 @helper

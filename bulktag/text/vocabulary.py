@@ -9,7 +9,7 @@ from bulktag.core.arrays import Array, Strings
 from bulktag.core.hashing import HASH_START, hash_byte, mix
 from bulktag.core.kernels import helper, kernel
 from bulktag.core.slots import look_up
-from bulktag.text.characters import LONGEST_CHARACTER, to_lower
+from bulktag.text.characters import LONGEST_CHARACTER, TO_LOWER
 from bulktag.text.keys import fold
 
 Result = TypeVar("Result")
@@ -119,7 +119,7 @@ def intern(types: Types, end: int) -> int:
     state = lower_state = HASH_START
     for at in range(start, end):
         state = hash_byte(state, spellings[at])
-        lower_state = hash_byte(lower_state, to_lower(spellings[at]))
+        lower_state = hash_byte(lower_state, TO_LOWER[spellings[at]])
     known, slot = look_up(slots, mix(state))
     if known >= 0:
         return known

@@ -6,7 +6,7 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import HASH_START, Hash, hash_byte, mix
-from bulktag.core.kernels import inline
+from bulktag.core.kernels import helper, inline
 
 
 def word_list(words: str) -> Array:
@@ -16,9 +16,15 @@ def word_list(words: str) -> Array:
         return np.array([finish(reduce(step, word, HASH_START)) for word in words.encode().split()], np.uint64)
 
 
+@helper
+def position(words: Array, word_hash: Hash) -> int:
+    """The place of a word in a list, or -1."""
+    for index in range(len(words)):
+        if words[index] == word_hash:
+            return index
+    return -1
+
+
 @inline
 def listed(words: Array, word_hash: Hash) -> bool:
-    found = False
-    for index in range(len(words)):
-        found |= words[index] == word_hash
-    return found
+    return position(words, word_hash) >= 0

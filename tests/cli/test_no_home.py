@@ -43,9 +43,16 @@ def test_commands_write_only_what_they_are_asked_to(homeless, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "command", [["tag", "~/in.xml", "-o", "out"], ["genes", "~data/out"], ["tag", "--config", "../c"]]
+    "command",
+    [
+        ["tag", "~/in.xml", "-o", "out"],
+        ["tag", "in.xml", "-o", "~data/x"],
+        ["genes", "~data/out"],
+        ["tag", "--config", "../c"],
+    ],
 )
 def test_a_path_from_an_unknown_home_is_refused(homeless, tmp_path, command):
     (tmp_path / "c").write_text('output = "~/out"')
+    write(tmp_path / "work" / "in.xml", Record(1))
     done = homeless(*command)
     assert (done.returncode, "no such home folder" in done.stderr) == (2, True)

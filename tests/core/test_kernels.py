@@ -25,10 +25,10 @@ def install(tmp_path):
     return package
 
 
-def run(install, cache):
+def run(install, cache, program=PROGRAM):
     environment = os.environ | {"BULKTAG_CACHE": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
     done = subprocess.run(
-        [sys.executable, "-c", PROGRAM], cwd=install.parent, env=environment, capture_output=True, text=True, check=True
+        [sys.executable, "-c", program], cwd=install.parent, env=environment, capture_output=True, text=True, check=True
     )
     return done.stdout.strip(), done.stderr
 
@@ -45,3 +45,10 @@ def test_it_works_with_nowhere_to_keep_the_cache(install):
     value, messages = run(install, install / "callee.py" / "cache")
     assert value == "1" and "Set BULKTAG_CACHE" in messages
     assert not list(install.rglob("*.nbi"))
+
+
+def test_it_works_for_a_user_with_no_home(install, monkeypatch):
+    for variable in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(variable, raising=False)
+    value, messages = run(install, "", "import pwd; pwd.getpwuid = {}.__getitem__; " + PROGRAM)
+    assert value == "1" and "Set BULKTAG_CACHE" in messages

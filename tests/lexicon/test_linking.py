@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bulktag import Tagger
 from bulktag.core.arrays import from_list
 from bulktag.core.errors import RefusedError
 from bulktag.lexicon.build import LexiconBuilder
@@ -159,7 +160,7 @@ def test_the_default_species_holds_until_the_text_speaks(species):
 
 def test_an_unknown_species_is_refused():
     with pytest.raises(RefusedError, match=r"no genes of species 1090\b.*10090"):
-        Marked(species=1090)
+        Tagger(species=1090)
 
 
 def listed(name, source_id=None):

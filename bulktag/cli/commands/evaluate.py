@@ -8,7 +8,7 @@ import typer
 from bulktag.cli import options
 from bulktag.cli.output import JsonOption, print_json, print_table, printable
 from bulktag.core.errors import RefusedError
-from bulktag.taggers.catalog import HUMAN
+from bulktag.lexicon.taxa import HUMAN_TAXON
 
 if TYPE_CHECKING:
     from bulktag.training.scoring import Counts, Mistake, Scores
@@ -43,7 +43,7 @@ def evaluate(
         from bulktag.taggers.tagger import Tagger
         from bulktag.training.evaluation import check_overlap, predict
 
-        tagger = Tagger(model, lexicon, species or HUMAN)
+        tagger = Tagger(model, lexicon, species or HUMAN_TAXON)
         report["seen_in_training"] = check_overlap(tagger, documents)
         predicted = predict(tagger, documents)
 

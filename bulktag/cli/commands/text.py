@@ -11,7 +11,7 @@ from bulktag.cli import options
 from bulktag.cli.destination import Destination, OutputOption, check_output
 from bulktag.cli.output import JsonOption, print_table, printable
 from bulktag.core.errors import InputError, RefusedError
-from bulktag.taggers.catalog import HUMAN
+from bulktag.lexicon.taxa import HUMAN_TAXON
 
 if TYPE_CHECKING:
     from bulktag.taggers.mentions import Mention
@@ -51,10 +51,10 @@ def tag_text(
     destination = Destination(output, None, as_json, default="tsv")
     if file:
         texts = read_texts(file, column, id_column)
-        destination.write(*tag_texts(texts, (model, lexicon, species or HUMAN), workers))
+        destination.write(*tag_texts(texts, (model, lexicon, species or HUMAN_TAXON), workers))
         return
     text = _standard_input() if text is None or text == "-" else text
-    tagger = Tagger(model, lexicon, species or HUMAN)
+    tagger = Tagger(model, lexicon, species or HUMAN_TAXON)
     if output or as_json:
         table = tagger.tag_batch([text]).drop_columns("index")
         destination.write(table.schema, table.to_batches())

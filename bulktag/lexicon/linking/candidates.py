@@ -6,10 +6,10 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.kernels import helper, kernel
-from bulktag.lexicon.lexicon import MOUSE_TAXON
 from bulktag.lexicon.linking.readings import with_room
 from bulktag.lexicon.linking.senses import SYMBOL, Senses, is_mammal_model
 from bulktag.lexicon.linking.species import MAX_SPECIES, species_slot
+from bulktag.lexicon.taxa import MOUSE_TAXON
 
 SPECIES_EVIDENCE = (
     *("default", "unopposed", "unnamed"),  # the species to assume; no other is named; this one is neither

@@ -3,9 +3,8 @@
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.hashing import mix
+from bulktag.core.hashing import mix, place_of
 from bulktag.core.kernels import helper
-from bulktag.lexicon.linking.helpers import IS_DIGIT, IS_UPPER, place_of, position
 from bulktag.lexicon.linking.pieces import (
     GREEK,
     LETTER,
@@ -19,9 +18,10 @@ from bulktag.lexicon.linking.pieces import (
     next_piece,
 )
 from bulktag.lexicon.linking.variants import Known, is_known
+from bulktag.text.characters import IS_DIGIT, IS_UPPER
 from bulktag.text.keys import fold
 from bulktag.text.tokens import COMMA, HYPHEN, SLASH
-from bulktag.text.word_lists import word_list
+from bulktag.text.word_lists import position, word_list
 
 MAX_MEMBERS = 12
 

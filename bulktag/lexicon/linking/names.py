@@ -3,10 +3,9 @@
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.hashing import Hash, combine
+from bulktag.core.hashing import Hash, combine, place_of
 from bulktag.core.kernels import helper, kernel, step
 from bulktag.core.slots import look_up, new_slots, remember
-from bulktag.lexicon.linking.helpers import place_of
 from bulktag.lexicon.linking.variants import Known
 from bulktag.text.abbreviations import Definitions
 from bulktag.text.tokens import HYPHEN, Tokens, span_key

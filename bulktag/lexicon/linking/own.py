@@ -6,9 +6,9 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.kernels import helper, kernel
-from bulktag.lexicon.lexicon import HUMAN_TAXON
 from bulktag.lexicon.linking.variants import INITIALS, LONG_FORM, PARTIAL
 from bulktag.lexicon.names import Kind
+from bulktag.lexicon.taxa import HUMAN_TAXON
 
 _SYMBOL, _LISTED = int(Kind.SYMBOL), int(Kind.LISTED)
 _FOR_GENE = 3

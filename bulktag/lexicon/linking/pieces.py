@@ -5,11 +5,10 @@ import numpy as np
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import HASH_START, Hash, combine, hash_byte, mix
 from bulktag.core.kernels import helper
-from bulktag.lexicon.linking.helpers import IS_DIGIT, IS_LETTER, IS_LOWER, IS_SIGN, IS_UPPER, TO_LOWER, position
-from bulktag.text.characters import GREEK_NAMES
+from bulktag.text.characters import GREEK_NAMES, IS_DIGIT, IS_LETTER, IS_LOWER, IS_SIGN, IS_UPPER, TO_LOWER
 from bulktag.text.tokens import Tokens, touches
 from bulktag.text.vocabulary import Types
-from bulktag.text.word_lists import word_list
+from bulktag.text.word_lists import position, word_list
 
 MAX_NAME = 512  # bytes of a buffer for one name
 NOTHING, WORD, NUMBER, ROMAN, LETTER, GREEK = range(6)  # from NUMBER on, they tell the members of a family apart

@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.hashing import HashIndex, mix
+from bulktag.core.hashing import HashIndex, mix, place_of
 from bulktag.core.kernels import helper, kernel, step
 from bulktag.core.slots import look_up, remember
-from bulktag.lexicon.lexicon import HUMAN_TAXON, USES_SHIFT, Entries
-from bulktag.lexicon.linking.helpers import IS_LETTER, IS_LOWER, place_of, position
+from bulktag.lexicon.lexicon import USES_SHIFT, Entries
 from bulktag.lexicon.linking.lists import MAX_MEMBERS, split_list
 from bulktag.lexicon.linking.pieces import (
     MAX_NAME,
@@ -35,10 +34,12 @@ from bulktag.lexicon.linking.variants import (
     species_prefix,
 )
 from bulktag.lexicon.names import Kind
+from bulktag.lexicon.taxa import HUMAN_TAXON
+from bulktag.text.characters import IS_LETTER, IS_LOWER
 from bulktag.text.keys import fold
 from bulktag.text.tokens import CLOSING, OPENING, Tokens
 from bulktag.text.vocabulary import Types
-from bulktag.text.word_lists import word_list
+from bulktag.text.word_lists import position, word_list
 
 MAX_WORDS = 12
 PART = np.dtype(

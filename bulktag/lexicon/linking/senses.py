@@ -8,11 +8,12 @@ from bulktag.core.arrays import Array
 from bulktag.core.hashing import combine
 from bulktag.core.kernels import helper, kernel
 from bulktag.core.slots import look_up, new_slots, remember
-from bulktag.lexicon.lexicon import HUMAN_TAXON, MOUSE_TAXON, PAPER_STEPS, RAT_TAXON, Clusters
+from bulktag.lexicon.lexicon import PAPER_STEPS, Clusters
 from bulktag.lexicon.linking.pieces import CHANGERS
 from bulktag.lexicon.linking.species import species_slot
 from bulktag.lexicon.linking.variants import INITIALS, LONG_FORM, LOOSE, PARTIAL, PLURAL, RESPELLED, TRIMMED, USUAL
 from bulktag.lexicon.names import Kind
+from bulktag.lexicon.taxa import HUMAN_TAXON, MOUSE_TAXON, RAT_TAXON
 
 SENSE_EVIDENCE = (
     *("symbol", "full_name", "alias", "designation"),  # what the name is to the cluster

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.hashing import mix
+from bulktag.core.hashing import mix, place_of
 from bulktag.core.kernels import helper, kernel
-from bulktag.lexicon.lexicon import HUMAN_TAXON, MOUSE_TAXON, Cue, Organisms
-from bulktag.lexicon.linking.helpers import place_of
+from bulktag.lexicon.lexicon import Cue, Organisms
+from bulktag.lexicon.taxa import HUMAN_TAXON, MOUSE_TAXON
 from bulktag.text.keys import CAPITALS, LOWER, SMALL, style_of
 from bulktag.text.tokens import Tokens, span_key
 

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.hashing import HashIndex, mix
+from bulktag.core.hashing import HashIndex, mix, place_of
 from bulktag.core.kernels import helper
-from bulktag.lexicon.lexicon import FAMILY, HUMAN, HUMAN_TAXON, MOUSE_TAXON, RAT_TAXON, RODENT, STOPPED, Redirects
-from bulktag.lexicon.linking.helpers import IS_DIGIT, IS_LETTER, IS_LOWER, IS_SIGN, IS_UPPER, place_of, position
+from bulktag.lexicon.lexicon import FAMILY, HUMAN, RODENT, STOPPED, Redirects
 from bulktag.lexicon.linking.pieces import (
     LETTER,
     NOTHING,
@@ -20,9 +19,10 @@ from bulktag.lexicon.linking.pieces import (
     loose_key,
     next_piece,
 )
-from bulktag.text.characters import is_upper
+from bulktag.lexicon.taxa import HUMAN_TAXON, MOUSE_TAXON, RAT_TAXON
+from bulktag.text.characters import IS_DIGIT, IS_LETTER, IS_LOWER, IS_SIGN, IS_UPPER
 from bulktag.text.keys import DIGIT, UPPER, fold, style_of
-from bulktag.text.word_lists import word_list
+from bulktag.text.word_lists import position, word_list
 
 # How a name had to be changed, as bits.
 TRIMMED, PLURAL, LOOSE, RESPELLED, PARTIAL, INITIALS, LONG_FORM, USUAL = (1 << bit for bit in range(8))
@@ -152,7 +152,7 @@ def _trim_back(text: Array, start: int, end: int) -> int:
     elif before[2] == NUMBER and before[3] > 9 and third[1] == before[0] and before[1] == last[0]:
         if position(_RESIDUES, third[3]) >= 0:
             cut = third[0]
-        elif last[1] - last[0] == 1 and is_upper(text[last[0]]) and is_upper(text[max(third[1] - 1, 0)]):
+        elif last[1] - last[0] == 1 and IS_UPPER[text[last[0]]] and IS_UPPER[text[max(third[1] - 1, 0)]]:
             cut = third[1] - 1
     elif last[2] == NUMBER and before[2] == WORD and position(_RESIDUES, before[3]) >= 0:
         cut = before[0]
