@@ -12,8 +12,9 @@ import typer
 
 from bulktag.core.arrays import Array, from_list
 from bulktag.lexicon.lexicon import Lexicon, load_lexicon
-from bulktag.lexicon.linker import WEIGHTS_FILE, Linker, as_matrix
+from bulktag.lexicon.linker import WEIGHTS_FILE, Linker
 from bulktag.lexicon.linking.candidates import SPECIES_EVIDENCE
+from bulktag.lexicon.linking.choice import as_matrix
 from bulktag.lexicon.linking.senses import SENSE_EVIDENCE
 from bulktag.lexicon.taxa import HUMAN_TAXON
 from bulktag.taggers.catalog import BUNDLED_LEXICON

@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from bulktag.core.arrays import Array, Strings, numbers_to_arrow, to_arrow
 from bulktag.core.hashing import index_hashes
-from bulktag.core.kernels import kernel
+from bulktag.core.kernels import kernel, step
 from bulktag.lexicon.lexicon import Lexicon
 from bulktag.lexicon.linking.candidates import SPECIES_EVIDENCE, find_candidates
-from bulktag.lexicon.linking.choice import LINK, choose, spread, weigh
+from bulktag.lexicon.linking.choice import LINK, choose, spread
 from bulktag.lexicon.linking.names import find_names
 from bulktag.lexicon.linking.own import add_sources, merge_hits
 from bulktag.lexicon.linking.readings import find_hits, new_memo, read_names
@@ -55,8 +55,10 @@ class Linker:
         self._memo = new_memo()
         self._openers = TypeTable(vocabulary, self._mark_openers, np.bool_)
         weights = tomllib.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
-        self._sense_weights = np.array([weights["sense"][name] for name in SENSE_EVIDENCE], np.float32)
-        self._species_weights = np.array([weights["species"][name] for name in SPECIES_EVIDENCE], np.float32)
+        self._weights = [
+            np.array([weights[table][name] for name in names], np.float32)
+            for table, names in (("sense", SENSE_EVIDENCE), ("species", SPECIES_EVIDENCE))
+        ]
 
     def _mark_openers(self, first: int, rows: Array) -> None:
         mark_openers(self._base.organisms, self._vocabulary.types.facts[first:], rows)
@@ -65,9 +67,7 @@ class Linker:
         if not len(spans.first):
             return Links(np.empty(0, np.int32), np.empty(0, LINK))
         found = self.evidence(batch, spans)
-        sense_scores = weigh(as_matrix(found.senses), self._sense_weights)
-        scores = weigh(as_matrix(found.candidates), self._species_weights)
-        links = choose(found.senses, found.families, found.hits, found.candidates, sense_scores, scores)
+        links = choose(found.senses, found.families, found.hits, found.candidates, *self._weights)
         if own := self._own:
             add_sources(links, found.own_hits, own.targets.gene_id, own.genes.by_id, own.targets.source_id.offsets)
         return Links(*spread(links, found.parts, found.name_of_span))
@@ -112,16 +112,9 @@ class Linker:
     def _strings(self, links: Links) -> tuple[Strings, Strings, Strings]:
         base, own = self._base, self._own or self._base
         targets = links.rows.view(np.int32).reshape(-1, LINK.itemsize // 4)
-        return (
-            _take(own.genes.symbol, _OWN_TARGET, base.genes.symbol, _TARGET, targets),
-            _take(own.targets.family, _OWN_FAMILY, base.targets.family, _FAMILY, targets),
-            _take(own.targets.source_id, _SOURCE, own.targets.source_id, _SOURCE, targets),
+        return _take_all(
+            base.genes.symbol, own.genes.symbol, base.targets.family, own.targets.family, own.targets.source_id, targets
         )
-
-
-def as_matrix(records: Array) -> Array:
-    """Records that open with their evidence, as rows of numbers."""
-    return records.view(np.float32).reshape(-1, records.itemsize // 4)
 
 
 def _hits(lexicon: Lexicon, readings: Array) -> Array:
@@ -134,14 +127,25 @@ def _decode(strings: Strings) -> list[str | None]:
 
 
 @kernel
-def _take(first: Strings, first_column: int, second: Strings, second_column: int, targets: Array) -> Strings:
-    """For each row, the string that one of its columns points to in `first`; if that is empty, likewise in `second`."""
-    starts, offsets = np.zeros(len(targets), np.int64), np.zeros(len(targets) + 1, np.int64)
-    for row in range(len(targets)):
-        at, size = targets[row, first_column], 0
+def _take_all(
+    symbols: Strings, own_symbols: Strings, families: Strings, own_families: Strings, sources: Strings, targets: Array
+) -> tuple[Strings, Strings, Strings]:
+    return (
+        _take(own_symbols, targets[:, _OWN_TARGET], symbols, targets[:, _TARGET]),
+        _take(own_families, targets[:, _OWN_FAMILY], families, targets[:, _FAMILY]),
+        _take(sources, targets[:, _SOURCE], sources, targets[:, _SOURCE]),
+    )
+
+
+@step
+def _take(first: Strings, in_first: Array, second: Strings, in_second: Array) -> Strings:
+    """For each row, the string that it points to in `first`; if that is empty, the one in `second`."""
+    starts, offsets = np.zeros(len(in_first), np.int64), np.zeros(len(in_first) + 1, np.int64)
+    for row in range(len(in_first)):
+        at, size = in_first[row], 0
         if at >= 0:
             starts[row], size = first.offsets[at], first.offsets[at + 1] - first.offsets[at]
-        at = targets[row, second_column]
+        at = in_second[row]
         if not size and at >= 0:
             starts[row], size = ~second.offsets[at], second.offsets[at + 1] - second.offsets[at]
         offsets[row + 1] = offsets[row] + size

@@ -18,6 +18,7 @@ from bulktag.dataset.parts import PartWriter
 from bulktag.dataset.receipts import read_receipts
 from bulktag.dataset.wording import some_of
 from bulktag.dataset.writing import sweep
+from bulktag.lexicon.taxa import HUMAN_TAXON
 from bulktag.run import mapping
 from bulktag.run.known import has_stamp
 from bulktag.run.mapping import Recipe
@@ -88,10 +89,12 @@ class Build:
         return Recipe(digest, model, base_lexicon, lexicon, settings.species, keep_text)
 
     def _check_tagger(self) -> None:
-        if not self.manifest.inputs:
+        """Refuse a user's own choices before any work. The defaults fit, and checking would hold up the workers."""
+        settings = self.manifest.settings
+        is_default = settings.model.bundled and not settings.lexicon and settings.species == HUMAN_TAXON
+        if not (self.manifest.inputs or is_default):
             from bulktag.taggers.tagger import check
 
-            settings = self.manifest.settings
             lexicon = self.files[settings.lexicon] if settings.lexicon else None
             check(self.files[settings.model], self.files[settings.base_lexicon], lexicon, settings.species)
 

@@ -4,6 +4,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Self
 
+from bulktag.core.cache import once_per_install
 from bulktag.dataset.merge import MergeTask
 from bulktag.run import mapping
 from bulktag.run.cluster import Cluster
@@ -37,7 +38,7 @@ class Workforce:
     def for_tagging(self, groups: list[list[Source]], recipe: Recipe) -> Executor:
         size = sum(source.weight for group in groups for source in group)
         if not self._others and min(len(groups), self._workers) > 1 and (self._asked or size > _TAGGING_BYTES):
-            _compile_once(recipe)
+            once_per_install(f"tag-{recipe.digest}", lambda: mapping.warm_up(recipe))
             self._others = Pool(self._workers)
         return self._others or InProcess()
 
@@ -54,9 +55,3 @@ class Workforce:
         if self._cluster:
             return tasks  # more workers may join at any time
         return 2 * self._workers if self._others else 1
-
-
-def _compile_once(recipe: Recipe) -> None:
-    from bulktag.core.kernels import once_per_install
-
-    once_per_install(f"tag-{recipe.digest}", lambda: mapping.warm_up(recipe))

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from bulktag.core.arrays import Array, Strings, to_arrow
-from bulktag.core.hashing import HashIndex, find, hash_bytes
+from bulktag.core.hashing import HashIndex, find_all, hash_strings
 from bulktag.core.kernels import kernel, unsigned
 from bulktag.lexicon.gazetteer import Matches
-from bulktag.lexicon.lexicon import Names
+from bulktag.lexicon.lexicon import LookUps, Names
 from bulktag.taggers.attributes import WordClasses, attribute_numbers, spell_attributes
 from bulktag.taggers.patterns import matching
-from bulktag.text.vocabulary import EDGE, TypeTable, Vocabulary
+from bulktag.text.vocabulary import EDGE, Types, TypeTable, Vocabulary
 from bulktag.text.words import Words
 
 UNSEEN = 1  # the number of a value that training never met
@@ -45,20 +45,30 @@ class TypeColumns:
         return spell_attributes(types, first, stop, self._wanted, self._names, self._tables.classes)[0]
 
     def _fill(self, first: int, rows: Array) -> None:
-        _number_values(self._tables.values, self._tables.value_numbers, self.spell(first), rows)
-        for column, pattern in enumerate(self._tables.patterns, len(self._wanted)):
+        tables, types = self._tables, self._vocabulary.types
+        _number_values(
+            types, first, self._wanted, self._names, tables.classes, tables.values, tables.value_numbers, rows
+        )
+        for column, pattern in enumerate(tables.patterns, len(self._wanted)):
             rows[:, column] = BOOLEANS.index("0") + matching(to_arrow(self._vocabulary.spellings(first)), pattern)
         if first == EDGE:
             rows[EDGE] = 0
 
 
 @kernel
-def _number_values(values: HashIndex, numbers: Array, spelled: Strings, rows: Array) -> None:
-    data, offsets = spelled
-    attributes = (len(offsets) - 1) // len(rows)
-    for index in range(len(offsets) - 1):
-        found = find(values, hash_bytes(data, offsets[index], offsets[index + 1]))
-        rows[index // attributes, index % attributes] = numbers[found] if found >= 0 else UNSEEN
+def _number_values(
+    types: Types,
+    first: int,
+    wanted: Array,
+    names: LookUps,
+    classes: WordClasses,
+    values: HashIndex,
+    numbers: Array,
+    rows: Array,
+) -> None:
+    spelled = spell_attributes(types, first, first + len(rows), wanted, names, classes)[0]
+    for index, found in enumerate(find_all(values, hash_strings(spelled))):
+        rows[index // len(wanted), index % len(wanted)] = numbers[found] if found >= 0 else UNSEEN
 
 
 @kernel

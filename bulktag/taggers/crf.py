@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bulktag.core.arrays import Array, Strings
+from bulktag.core.arrays import Array
 from bulktag.core.hashing import HashIndex, find_all, hash_strings
 from bulktag.core.intrinsics import add_row, borrow, multiply_add, prefetch
 from bulktag.core.kernels import inline, kernel
-from bulktag.lexicon.lexicon import Names
-from bulktag.taggers.attributes import attribute_numbers, spell_attributes
+from bulktag.lexicon.lexicon import LookUps, Names
+from bulktag.taggers.attributes import WordClasses, attribute_numbers, spell_attributes
 from bulktag.taggers.columns import ColumnTables, TypeColumns
 from bulktag.taggers.crf_inputs import TOKEN, Inputs
 from bulktag.taggers.features import BLOCK, WIDTH, Features, add_features
 from bulktag.taggers.lattice import Candidates, find_candidates
-from bulktag.text.vocabulary import EDGE, TypeTable, Vocabulary
+from bulktag.text.vocabulary import EDGE, Types, TypeTable, Vocabulary
 from bulktag.text.words import REACH
 
 _STRONGEST = np.float32(60)  # log odds; keeps their exponentials within float32
@@ -53,19 +53,20 @@ class Crf:
 
     def _fill(self, first: int, rows: Array) -> None:
         types, classes = self._vocabulary.types, self._tables.columns.classes
-        spelled, starts = spell_attributes(types, first, first + len(rows), self._wanted, self._names, classes)
-        _sum_attributes(self._tables.slot_weights, spelled, starts, rows)
+        _sum_attributes(types, first, self._wanted, self._names, classes, self._tables.slot_weights, rows)
         if first == EDGE:
             rows[EDGE] = 0
 
     def candidates(self, inputs: Inputs, sentences: Array) -> tuple[Candidates, Array]:
-        tables = self._tables
-        odds = _odds(tables.features, self._columns.rows(), tables.slots, self._type_weights.rows(), *inputs)
-        return find_candidates(odds, tables.transitions, sentences)
+        tables, columns, weights = self._tables, self._columns.rows(), self._type_weights.rows()
+        return _candidates(tables.features, columns, tables.slots, weights, tables.transitions, inputs, sentences)
 
 
 @kernel
-def _sum_attributes(table: SlotWeights, spelled: Strings, starts: Array, rows: Array) -> None:
+def _sum_attributes(
+    types: Types, first: int, wanted: Array, names: LookUps, classes: WordClasses, table: SlotWeights, rows: Array
+) -> None:
+    spelled, starts = spell_attributes(types, first, first + len(rows), wanted, names, classes)
     values = find_all(table.values, hash_strings(spelled))
     _, offsets, slots, weights = borrow(table)
     # Finding all the entries first lets the processor wait for many of them at once.
@@ -80,9 +81,17 @@ def _sum_attributes(table: SlotWeights, spelled: Strings, starts: Array, rows: A
 
 
 @kernel
-def _odds(features: Features, columns: Array, slots: Array, type_weights: Array, types: Array, context: Array) -> Array:
-    """For each token, the odds of each label against O."""
-    odds = np.empty((types.shape[1], WIDTH), np.float32)
+def _candidates(
+    features: Features,
+    columns: Array,
+    slots: Array,
+    type_weights: Array,
+    transitions: Array,
+    inputs: Inputs,
+    sentences: Array,
+) -> tuple[Candidates, Array]:
+    types, context = inputs
+    odds = np.empty((types.shape[1], WIDTH), np.float32)  # of each label against O
     for start in range(REACH, len(odds) - REACH, BLOCK):
         stop = min(start + BLOCK, len(odds) - REACH)
         block = odds[start:stop].reshape(-1)
@@ -97,7 +106,7 @@ def _odds(features: Features, columns: Array, slots: Array, type_weights: Array,
                 add_row(odds, start + index, type_weights, in_slot[index] * len(slots) + slot)
         for index in range(len(block)):
             block[index] = _exp(min(max(block[index], -_STRONGEST), _STRONGEST))
-    return odds
+    return find_candidates(odds, transitions, sentences)
 
 
 @inline

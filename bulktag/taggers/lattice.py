@@ -6,7 +6,7 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.intrinsics import multiply_add
-from bulktag.core.kernels import inline, kernel, unsigned
+from bulktag.core.kernels import inline, step, unsigned
 from bulktag.text.sentences import MAX_SENTENCE
 from bulktag.text.words import REACH
 
@@ -42,7 +42,7 @@ def _step(matrix: Array, o: float, b: float, i: float, e: float, s: float) -> tu
     )
 
 
-@kernel
+@step
 def find_candidates(odds: Array, transitions: Array, sentences: Array) -> tuple[Candidates, Array]:
     """`odds` (against O, laid out like the inputs) and `transitions` (from, to) are factors, not logarithms.
 
@@ -70,8 +70,8 @@ def find_candidates(odds: Array, transitions: Array, sentences: Array) -> tuple[
         if not scaled and 1 / total > 1 - LEAST_PROBABILITY:
             continue
         o = b = i = e = s = 1 / total
-        for step in range(size):
-            at = unsigned(last - step)
+        for back in range(size):
+            at = unsigned(last - back)
             backward[at, 1], backward[at, 2], backward[at, 3], backward[at, 4] = b, i, e, s
             in_name[unsigned(first) + at] = 1 - o * forward[at, 0]
             b, i, e, s = b * own[at, 0], i * own[at, 1], e * own[at, 2], s * own[at, 3]

@@ -78,7 +78,7 @@ class Vocabulary:
 
     def checked(self, result: Result) -> Result:
         """What a kernel that interns words has returned. If they did not fit, `with_room` starts the work again."""
-        if self.types.used[2]:
+        if self.types.used.item(2):
             raise _FullError
         return result
 

@@ -41,6 +41,11 @@ def test_a_kernel_compiles_once_and_again_when_what_it_imports_changes(install, 
     assert run(install, tmp_path / "cache")[0] == "2"
 
 
+def test_a_programs_own_use_of_numba_is_left_alone(install, tmp_path):
+    own = "import numba, bulktag.caller, logging; logging.basicConfig(level='INFO'); "
+    assert run(install, tmp_path / "cache", own + "print(numba.njit(eval('lambda: 3', {}))())") == ("3", "")
+
+
 def test_it_works_with_nowhere_to_keep_the_cache(install):
     value, messages = run(install, install / "callee.py" / "cache")
     assert value == "1" and "Set BULKTAG_CACHE" in messages

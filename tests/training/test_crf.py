@@ -1,5 +1,6 @@
 """The compiled CRF against CRFsuite's own."""
 
+import numba
 import numpy as np
 import pycrfsuite
 import pytest
@@ -70,7 +71,7 @@ def test_likewise_on_real_abstracts(real_data, tmp_path):
 
 def test_a_sentence_of_nothing_but_sure_names_does_not_overflow():
     odds = np.tile(np.array([1, 1, 1, 1e25], np.float32), (MAX_SENTENCE + 2 * REACH, 1))
-    found, in_name = find_candidates(odds, np.ones((5, 5)), np.array([0, MAX_SENTENCE], np.int32))
+    found, in_name = numba.njit(find_candidates.py_func)(odds, np.ones((5, 5)), np.array([0, MAX_SENTENCE], np.int32))
     assert found.first.tolist() == list(range(MAX_SENTENCE))
     np.testing.assert_allclose([found.probability, in_name], 1, atol=1e-6)
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.kernels import helper, kernel
+from bulktag.core.kernels import helper, kernel, step
 
 _DOUBT = 0.75  # the weight of "nothing", which the corpora overstate by marking many a gene's own name as a family
 
@@ -25,9 +25,14 @@ LINK = np.dtype(
 
 
 @kernel
-def weigh(evidence: Array, weights: Array) -> Array:
-    """The score of each row, whose evidence is its first columns."""
-    scores = np.zeros(len(evidence), np.float32)
+def as_matrix(records: Array) -> Array:
+    """Records that open with their evidence, as rows of numbers."""
+    return records.view(np.float32).reshape(len(records), records.itemsize // 4)
+
+
+@step
+def _weigh(records: Array, weights: Array) -> Array:
+    evidence, scores = as_matrix(records), np.zeros(len(records), np.float32)
     for row in range(len(evidence)):
         for column in range(len(weights)):
             scores[row] += evidence[row, column] * weights[column]
@@ -75,8 +80,11 @@ def _best(senses: Array, candidates: Array, scores: Array) -> int:
 
 
 @kernel
-def choose(senses: Array, families: Array, hits: Array, candidates: Array, sense_scores: Array, scores: Array) -> Array:
+def choose(
+    senses: Array, families: Array, hits: Array, candidates: Array, sense_weights: Array, weights: Array
+) -> Array:
     """A LINK for each part."""
+    sense_scores, scores = _weigh(senses, sense_weights), _weigh(candidates, weights)
     links, stop = np.zeros(len(families), LINK), 0
     for part in range(len(links)):
         first, link = stop, links[part]
