@@ -9,6 +9,7 @@ from bulktag.readers.records import DOWNLOAD_AGAIN, MAX_RECORD_BYTES, Unreadable
 from bulktag.readers.refusals import server_reply
 
 _RECORD_START = b"\nPMID-"
+_SAVED_STARTS = [end + mark + b"PMID-" for mark in (b"", codecs.BOM_UTF8) for end in (b"\n", b"\r")]
 _SOURCE = b"\nSO  -"
 _LEADS = {field: SEPARATOR + bytes([field]) for field in Field}
 _SIMPLE_TAGS = {
@@ -42,7 +43,7 @@ def medline_fields(chunks: Iterator[bytes]) -> Iterator[bytes]:
     rest, line, has_sources = b"\n", 0, False
     for chunk in chunks:
         rest += chunk
-        cut = max(rest.rfind(_RECORD_START), 0)
+        cut = _last_record(rest)
         text, rest = _tidy(rest[:cut]), rest[cut:]
         yield _read(text, line)
         line += text.count(b"\n")
@@ -58,11 +59,17 @@ def medline_fields(chunks: Iterator[bytes]) -> Iterator[bytes]:
         raise UnreadableError(f"is cut short: it ends at line {line}, before the record's SO field. {DOWNLOAD_AGAIN}")
 
 
+def _last_record(text: bytes) -> int:
+    """Where the line end before the last record starts, or else 0."""
+    at = 0
+    for start in _SAVED_STARTS:
+        at = max(at, text.rfind(start, at))
+    return at - 1 if text[at - 1 : at + 1] == b"\r\n" else at
+
+
 def _tidy(text: bytes) -> bytes:
     """Make line ends alike, and drop the byte order marks of files that were appended."""
-    return (
-        text.removesuffix(b"\r").replace(b"\r\n", b"\n").replace(b"\r", b"\n").replace(b"\n" + codecs.BOM_UTF8, b"\n")
-    )
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n").replace(b"\n" + codecs.BOM_UTF8, b"\n")
 
 
 def _read(text: bytes, lines_before: int) -> bytes:

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bulktag.core.errors import InputError
+from bulktag.readers import medline
 from tests.readers.pubmed_oracle import article, article_set, read
 
 RECORD = """PMID- 11
@@ -55,13 +56,23 @@ def test_the_rules_for_text_are_those_of_xml(fields, title, abstract):
     st.lists(st.sampled_from(["TP53", "β-cell", "PMID-", "AB", "-", "x\u00a0y", "𝛽.", "a:"]), max_size=30),
     st.integers(8, 80),
     st.integers(1, 50),
-    st.sampled_from(["\n", " \r\n"]),
+    st.sampled_from(["\n", " \r\n", "\r"]),
 )
 def test_wrapping_and_chunks_change_nothing(words, width, chunk_bytes, line_end):
     text = " ".join(words)
     wrapped = "\n      ".join(textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False))
     rows = read((RECORD * 20 + f"\nPMID- 2\nAB  - {wrapped}\nSO  - J.\n" * 2).replace("\n", line_end), chunk_bytes)
     assert [row["abstract"] for row in rows[20:]] == [text, text]
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_the_limit_is_on_a_record_however_the_file_was_saved(monkeypatch, mark, line_end):
+    monkeypatch.setattr(medline, "MAX_RECORD_BYTES", 1000)
+    saved = f"{mark}{RECORD}\n".replace("\n", line_end) * 20
+    assert len(read(saved, 100)) == 20
+    with pytest.raises(InputError, match="nor the rest of one at line 281"):
+        read(saved + "stray", 100)
 
 
 def test_a_book_ends_without_a_source():
