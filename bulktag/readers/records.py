@@ -23,6 +23,7 @@ MAX_RECORD_BYTES = 32_000_000
 MAX_DEPTH = 256
 MAX_ODD_TAG_BYTES = 2_000_000
 MAX_INFLATION = 250
+FREELY_INFLATED_BYTES = 64_000_000  # small files may be as repetitive as they like
 
 DOWNLOAD_AGAIN = "Download it again."
 

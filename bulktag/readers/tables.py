@@ -5,9 +5,10 @@ import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +16,7 @@ import pyarrow.compute as pc
 
 from bulktag.core.arrays import Array
 from bulktag.core.errors import InputError
-from bulktag.readers.textfile import MAX_LINE, open_text, read_block, split_lines
+from bulktag.readers.textfile import MAX_LINE, abridged, blocks, split_lines
 
 SEPARATORS = ("\t", ",", ";", "|")
 
@@ -43,9 +44,14 @@ class Rows(NamedTuple):
     columns: list[pa.Array]
 
 
+@lru_cache
 def heading(cell: str) -> str:
     """Headings are the same in any letter case, and with a space, a hyphen or an underscore between words."""
     return re.sub(r"[\s_-]+", "_", cell.strip().lstrip("#").strip()).casefold()
+
+
+def list_columns(headings: Sequence[str]) -> str:
+    return abridged(", ".join(filter(None, headings)), 1000) or "none"
 
 
 def is_column_number(column: str) -> bool:
@@ -87,27 +93,26 @@ def read_table(
     Blocks of lines that `skip` accepts are neither parsed nor numbered.
     """
     places = [_place(path, layout, column) for column in columns]
-    with open_text(path) as file:
-        for _ in range(layout.skipped_lines):
-            file.readline()
-        count = 0
-        while block := read_block(file, path):
-            if skip and skip(block):
-                continue
-            rows = _split_rows(block, layout.separator, file, path, count)
-            numbers = np.arange(count + 1, count + 1 + len(rows))
-            count += len(rows)
-            _check_widths(path, layout, rows, numbers)
-            if repeated := _repeated_headers(layout, rows):
-                kept = np.delete(np.arange(len(rows)), repeated)
-                rows, numbers = rows.take(kept), numbers[kept]
-            yield Rows(numbers, [_column(rows, place) for place in places])
+    count, unfinished = 0, ""
+    for block in chain(blocks(path, layout.skipped_lines), [""]):
+        if not unfinished and (not block or (skip and skip(block))):
+            continue
+        rows, unfinished = _split_rows(unfinished + block, layout.separator, bool(block), path, count)
+        if not len(rows):
+            continue
+        numbers = np.arange(count + 1, count + 1 + len(rows))
+        count += len(rows)
+        _check_widths(path, layout, rows, numbers)
+        if repeated := _repeated_headers(layout, rows):
+            kept = np.delete(np.arange(len(rows)), repeated)
+            rows, numbers = rows.take(kept), numbers[kept]
+        yield Rows(numbers, [_column(rows, place) for place in places])
 
 
 def _place(path: Path, layout: Layout, column: str) -> int:
     place = layout.find(column)
     if place is None or (layout.headings and place >= len(layout.headings)):
-        raise InputError(f'{path}: no column "{column}". Its columns are: {", ".join(filter(None, layout.headings))}.')
+        raise InputError(f'{path}: no column "{column}". Its columns are: {list_columns(layout.headings)}.')
     if layout.headings.count(heading(column)) > 1:
         raise InputError(f'{path}: two columns are headed "{column}". Rename one.')
     return place
@@ -141,14 +146,16 @@ def _repeated_headers(layout: Layout, rows: pa.ListArray) -> list[int]:
     return [row for row in suspects if tuple(heading(c.lstrip("\ufeff")) for c in rows[row].as_py()) == layout.headings]
 
 
-def _split_rows(block: str, separator: str, file: TextIO, path: Path, rows_before: int) -> pa.ListArray:
+def _split_rows(block: str, separator: str, goes_on: bool, path: Path, rows_before: int) -> tuple[pa.ListArray, str]:
+    """The block's whole rows, and the start of one that may end in the next block."""
     opens_quote = '"' in block and (block[0] == '"' or any(f'{sign}"' in block for sign in (separator, "\n", "\r")))
     if not opens_quote or len(separator) > 1:
-        return pc.split_pattern(split_lines(block), separator)
+        return pc.split_pattern(split_lines(block), separator), ""
+    lines = io.StringIO(block, newline="").readlines()
     flat: list[str] = []
     offsets = [0]
     try:
-        for row in _quoted_rows(io.StringIO(block, newline="").readlines(), separator, file):
+        for row in _take_quoted_rows(lines, separator, goes_on):
             flat += row
             offsets.append(len(flat))
     except csv.Error:
@@ -156,29 +163,27 @@ def _split_rows(block: str, separator: str, file: TextIO, path: Path, rows_befor
             f"{path}: row {rows_before + len(offsets)} has a quote that is never closed, or text after a closing "
             'quote. Put quotes around the whole cell, and write each quote inside it as "".'
         ) from None
-    return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), pa.array(flat, pa.string()))
+    return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), pa.array(flat, pa.string())), "".join(lines)
 
 
-def _quoted_rows(lines: list[str], separator: str, file: TextIO) -> Iterator[list[str]]:
-    """Parse `lines`, and as much more of `file` as their last cell takes."""
-
-    def more_lines() -> Iterator[str]:
-        while line := file.readline(MAX_LINE):
-            lines.append(line)
-            yield line
-
+def _take_quoted_rows(lines: list[str], separator: str, goes_on: bool) -> Iterator[list[str]]:
+    """Parse `lines`, and leave in the list only those of an unfinished last row."""
     csv.field_size_limit(MAX_LINE)
-    done = 0
+    done = failed = 0
     while (first := done) < len(lines):
-        rest = map(lines.__getitem__, range(first, len(lines)))
-        reader = csv.reader(chain(rest, more_lines()), delimiter=separator, strict=True)
+        # A quote that stays open before the line that failed would fail there too, so it need not be followed.
+        tried = range(first, first + 1 if first < failed else len(lines))
+        reader = csv.reader(map(lines.__getitem__, tried), delimiter=separator, strict=True)
         try:
-            while done < len(lines):
-                yield next(reader)
+            for row in reader:
                 done = first + reader.line_num
+                yield row
         except csv.Error:
+            if goes_on and first + reader.line_num == len(lines) and sum(map(len, lines[done:])) <= MAX_LINE:
+                break
             if separator != "\t":
                 raise
             # Spreadsheets quote the cells of a TSV. Scripts do not, so there a quote is just a character.
             yield lines[done].rstrip("\r\n").split(separator)
-            done += 1
+            done, failed = done + 1, max(failed, first + reader.line_num - 1)
+    del lines[:done]

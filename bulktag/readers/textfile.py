@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ import pyarrow.compute as pc
 from isal import igzip, igzip_lib
 
 from bulktag.core.errors import InputError, RefusedError
+from bulktag.readers.records import FREELY_INFLATED_BYTES, MAX_INFLATION
 
 MAX_LINE = 1 << 24
 _BLOCK = 1 << 22
@@ -24,7 +26,7 @@ def as_text(binary: Any) -> TextIO:
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
+def _open_text(path: Path) -> Iterator[TextIO]:
     """Open a file, gzipped or not. Whatever goes wrong with its bytes becomes an `InputError`."""
     if not path.is_file():
         cause = "a folder or a pipe, not a file" if path.exists() else "no such file"
@@ -38,12 +40,21 @@ def open_text(path: Path) -> Iterator[TextIO]:
         raise InputError(f"{path}: this gzip file is damaged or cut short. Download it again.") from None
 
 
-def read_block(file: TextIO, path: Path) -> str:
-    """The next few megabytes, in whole lines; empty at the end of the file."""
-    block, rest = file.read(_BLOCK), file.readline(MAX_LINE)
-    if len(rest) == MAX_LINE:
-        raise InputError(f"{path}: a line is longer than {MAX_LINE:,} characters. Break it up.")
-    return block + rest
+def blocks(path: Path, skipped_lines: int = 0) -> Iterator[str]:
+    """A few megabytes at a time, in whole lines."""
+    with _open_text(path) as file:
+        size = sum(len(file.readline()) for _ in range(skipped_lines))
+        while block := file.read(_BLOCK):
+            room = MAX_LINE - (len(block) - 1 - max(block.rfind("\n"), block.rfind("\r")))
+            rest = file.readline(room + len("\r\n"))
+            if len(rest.rstrip("\r\n")) > room:
+                raise InputError(f"{path}: a line is longer than {MAX_LINE:,} characters. Break it up.")
+            size += len(block) + len(rest)
+            if size > max(FREELY_INFLATED_BYTES, MAX_INFLATION * os.lseek(file.fileno(), 0, os.SEEK_CUR)):
+                raise InputError(
+                    f"{path}: inflates to over {MAX_INFLATION} times its size. If you trust it, unpack it."
+                )
+            yield block + rest
 
 
 def split_lines(block: str) -> pa.Array:
@@ -55,9 +66,7 @@ def split_lines(block: str) -> pa.Array:
 
 
 def line_batches(path: Path) -> Iterator[pa.Array]:
-    with open_text(path) as file:
-        while block := read_block(file, path):
-            yield split_lines(block)
+    return map(split_lines, blocks(path))
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -66,8 +75,13 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 def first_lines(path: Path, count: int = 100) -> list[str]:
     """Enough of a file to tell its format by."""
-    with open_text(path) as file:
-        block = read_block(file, path)
+    block = next(blocks(path), "")
     if block.count("\0", 0, 1000) > 1:  # exports leave the odd NUL in text; binary formats open with many
         raise InputError(f"{path}: not a text file. Unpack it, or save it as text, CSV or TSV.")
     return list(split_lines(block)[:count].to_pylist())
+
+
+def abridged(text: object, width: int = 400) -> str:
+    """For a message that quotes from a file: both ends of a long text."""
+    text = str(text)
+    return text if len(text) <= width else f"{text[: width // 2]} ... {text[-width // 2 :]}"

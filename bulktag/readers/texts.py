@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,12 +10,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from bulktag.core.arrays import Array
 from bulktag.core.errors import InputError, RefusedError
-from bulktag.readers.tables import Layout, cells, find_header, guess_separator, heading, read_table
-from bulktag.readers.textfile import first_lines, line_batches, numbered_lines
+from bulktag.readers.tables import Layout, cells, find_header, guess_separator, heading, list_columns, read_table
+from bulktag.readers.textfile import abridged, first_lines, line_batches
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json"}
-_BATCH_ROWS = 2000
+_BATCH_ROWS, _BATCH_BYTES = 2000, 16_000_000
+_PARQUET_FAULTS = (pa.ArrowException, OSError, UnicodeError)
+_decode_json = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None).decode
 
 
 class Texts(NamedTuple):
@@ -32,7 +35,7 @@ def read_texts(path: Path, column: str | None = None, id_column: str | None = No
     lines = first_lines(path)
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if not (column or id_column or suffix in _TABLE_SUFFIXES):
-        return Texts(_keys(None), _plain_batches(path))
+        return Texts(_keys(None), starmap(_batch, _numbered(line_batches(path))))
     if "".join(lines).lstrip().startswith("{") or "json" in suffix:
         return _read_json_lines(path, column, id_column)
     return _read_table(path, lines, column, id_column)
@@ -54,17 +57,20 @@ def _choose(path: Path, names: Sequence[str], column: str | None, id_column: str
         if not wanted:
             continue
         if (name := spelled.get(wanted) or spelled.get(heading(wanted))) is None:
-            known = ", ".join(name[:40] for name in names[:50] if name) or "none"
+            known = list_columns(names)
             raise RefusedError(f'{path}: no column "{wanted}". Choose one with {option}; its columns are: {known}.')
+        if names.count(name) > 1:
+            raise InputError(f'{path}: two columns are headed "{wanted}". Rename one.')
         chosen.append(name)
     return chosen
 
 
-def _plain_batches(path: Path) -> Iterator[pa.RecordBatch]:
+def _numbered(batches: Iterator[Any]) -> Iterator[tuple[Array, Any]]:
+    """Each batch, after the numbers of its rows."""
     first = 1
-    for lines in line_batches(path):
-        yield _batch(np.arange(first, first + len(lines)), lines)
-        first += len(lines)
+    for batch in batches:
+        yield np.arange(first, first + len(batch)), batch
+        first += len(batch)
 
 
 def _read_table(path: Path, lines: list[str], column: str | None, id_column: str | None) -> Texts:
@@ -88,24 +94,26 @@ def _is_parquet(path: Path) -> bool:
 
 def _read_parquet(path: Path, column: str | None, id_column: str | None) -> Texts:
     def damaged(error: Exception) -> InputError:
-        return InputError(f"{path}: not a whole Parquet file ({str(error).strip()}). Copy or write it again.")
+        return InputError(f"{path}: not a whole Parquet file ({abridged(error).strip()}). Copy or write it again.")
 
     def batches() -> Iterator[pa.RecordBatch]:
-        first = 1
         try:
-            for batch in file.iter_batches(_BATCH_ROWS, columns=list(set(chosen)), use_threads=False):
-                text, *ids = (batch[name].cast(kind) for name, kind in zip(chosen, types, strict=True))
-                yield _batch(np.arange(first, first + len(batch)), text, *ids)
-                first += len(batch)
-        except (pa.ArrowException, OSError) as error:
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            row_bytes = max([1, *(group.total_byte_size // max(group.num_rows, 1) for group in groups)])
+            size = min(_BATCH_ROWS, _BATCH_BYTES // row_bytes + 1)
+            for rows, batch in _numbered(file.iter_batches(size, columns=list(set(chosen)), use_threads=False)):
+                batch.validate(full=True)  # the reader takes on trust that strings are UTF-8, and so do kernels
+                yield _batch(rows, *(batch[name].cast(kind) for name, kind in zip(chosen, types, strict=True)))
+        except _PARQUET_FAULTS as error:
             raise damaged(error) from None
 
     try:
         file = pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False)
-    except (pa.ArrowException, OSError) as error:
+        schema = file.schema_arrow
+        chosen = _choose(path, schema.names, column, id_column)
+    except _PARQUET_FAULTS as error:
         raise damaged(error) from None
-    chosen = _choose(path, file.schema_arrow.names, column, id_column)
-    text_type, *id_types = (_plain(file.schema_arrow.field(name).type) for name in chosen)
+    text_type, *id_types = (_plain(schema.field(name).type) for name in chosen)
     if text_type not in (pa.string(), pa.large_string(), pa.binary(), pa.null()):
         raise RefusedError(
             f'{path}: the column "{chosen[0]}" holds {text_type}, not text. Choose another with --column.'
@@ -120,28 +128,30 @@ def _plain(kind: pa.DataType) -> pa.DataType:
 
 def _read_json_lines(path: Path, column: str | None, id_column: str | None) -> Texts:
     def batches() -> Iterator[pa.RecordBatch]:
-        objects = _json_objects(path)
-        while part := list(islice(objects, _BATCH_ROWS)):
+        for part in filter(None, map(list, _json_blocks(path))):
             text, *ids = (pa.array([_cell(path, *row, name) for row in part], pa.string()) for name in chosen)
             yield _batch([number for number, _ in part], text, *(values.cast(id_type) for values in ids))
 
-    names = {name: None for _, row in islice(_json_objects(path), _BATCH_ROWS) for name in row}
+    names = {name: None for _, row in islice(chain.from_iterable(_json_blocks(path)), _BATCH_ROWS) for name in row}
     chosen = _choose(path, list(names), column, id_column)
     id_type = None
     if chosen[1:]:  # a column has one type, and it has to be known before the first row is written
-        values = (row.get(chosen[1]) for _, row in _json_objects(path))
+        values = (row.get(chosen[1]) for block in _json_blocks(path) for _, row in block)
         numeric = all(value is None or (type(value) is int and abs(value) < 1 << 63) for value in values)
         id_type = pa.int64() if numeric else pa.string()
     return Texts(_keys(id_type), batches())
 
 
-def _json_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    decode = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None).decode
-    for number, line in numbered_lines(path):
+def _json_blocks(path: Path) -> Iterator[Iterator[tuple[int, dict[str, Any]]]]:
+    return (_json_objects(path, numbers, lines) for numbers, lines in _numbered(line_batches(path)))
+
+
+def _json_objects(path: Path, numbers: Array, lines: pa.Array) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in zip(numbers.tolist(), lines.to_pylist(), strict=True):
         if not (line := line.strip("\ufeff \t")):
             continue
         try:
-            row = decode(line)
+            row = _decode_json(line)
         except (ValueError, RecursionError):
             row = None
         if not isinstance(row, dict):

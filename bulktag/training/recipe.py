@@ -1,20 +1,21 @@
 """Training recipes: TOML files that say what to train, on what and how."""
 
 import re
-import tomllib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated, Literal
 
 import pyarrow as pa
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from bulktag.core.errors import InputError, RefusedError
-from bulktag.readers.textfile import open_text
+from bulktag.core.errors import RefusedError
+from bulktag.readers.settings import parse_settings
+from bulktag.readers.textfile import abridged
 from bulktag.taggers.attributes import ATTRIBUTES, CLASSES
 from bulktag.taggers.cleanup import RULES
 from bulktag.taggers.patterns import matching
 from bulktag.training.features import parse_bayes_feature, parse_combination, parse_slot, parse_template
+
+_SHOWN_FAULTS = 5
 
 
 def _check_pattern(pattern: str) -> None:
@@ -22,7 +23,7 @@ def _check_pattern(pattern: str) -> None:
     try:
         re.compile(pattern)
         matching(pa.array(["word"]), pattern)
-    except (re.error, pa.ArrowInvalid) as error:
+    except (re.error, OverflowError, RecursionError, pa.ArrowInvalid) as error:
         raise ValueError(f"not a usable regular expression ({error})") from None
 
 
@@ -46,7 +47,7 @@ Pattern = Annotated[str, _checked(_check_pattern)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class BrillRecipe(Section):
@@ -142,25 +143,14 @@ Recipe = DictionaryRecipe | BrillBayesRecipe | CrfRecipe
 _KINDS: dict[str, type[Recipe]] = {"crf": CrfRecipe, "brill-nb": BrillBayesRecipe, "dictionary": DictionaryRecipe}
 
 
-def read_recipe_text(path: Path) -> str:
-    try:
-        with open_text(path) as file:
-            return "\n".join(file.read().splitlines()) + "\n"
-    except InputError as error:
-        raise RefusedError(str(error)) from None
-
-
 def parse_recipe(text: str, name: str = "recipe") -> Recipe:
+    settings = parse_settings(text, name)
+    if not isinstance(kind := settings.get("model"), str) or kind not in _KINDS:
+        raise RefusedError(f"{name}: set `model` to one of: {', '.join(_KINDS)}.")
     try:
-        settings = tomllib.loads(text)
-        if str(settings.get("model")) not in _KINDS:
-            raise RefusedError(f"{name}: set `model` to one of: {', '.join(_KINDS)}.")
-        return _KINDS[settings["model"]].model_validate(settings)
-    except tomllib.TOMLDecodeError as error:
-        raise RefusedError(f"{name}: not valid TOML: {error}. Mend that line.") from None
+        return _KINDS[kind].model_validate(settings)
     except ValidationError as error:
         faults = [f"`{'.'.join(map(str, fault['loc']))}`: {fault['msg']}" for fault in error.errors()]
-        explained = (
-            "; ".join(faults).replace("Value error, ", "").replace("Extra inputs are not permitted", "no such setting")
-        )
+        explained = "; ".join(abridged(fault, 500) for fault in faults[:_SHOWN_FAULTS])
+        explained = explained.replace("Value error, ", "").replace("Extra inputs are not permitted", "no such setting")
         raise RefusedError(f"{name}: {explained}. Mend the recipe.") from None

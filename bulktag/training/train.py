@@ -9,6 +9,7 @@ from typing import Any
 from bulktag.core.errors import InputError, RefusedError
 from bulktag.lexicon.lexicon import load_lexicon
 from bulktag.readers.pubmed import is_pubmed_name, read_records
+from bulktag.readers.settings import read_settings_text
 from bulktag.taggers.brill_bayes import BrillBayesTables
 from bulktag.taggers.catalog import BUNDLED_LEXICON
 from bulktag.taggers.model import Model, pack_findings
@@ -16,7 +17,7 @@ from bulktag.taggers.two_pass import TwoPassTables
 from bulktag.training.brill_bayes import train_brill_bayes
 from bulktag.training.corpora import Document, read_corpus
 from bulktag.training.overlap import fingerprints
-from bulktag.training.recipe import BrillBayesRecipe, DictionaryRecipe, parse_recipe, read_recipe_text
+from bulktag.training.recipe import BrillBayesRecipe, DictionaryRecipe, parse_recipe
 
 
 def train(recipe_file: Path, data: Path, embed_lexicon: bool = True) -> Model:
@@ -24,7 +25,7 @@ def train(recipe_file: Path, data: Path, embed_lexicon: bool = True) -> Model:
 
     Unless `embed_lexicon`, a model trained with the bundled lexicon works only beside that very lexicon.
     """
-    text = read_recipe_text(recipe_file)
+    text = read_settings_text(recipe_file)
     recipe = parse_recipe(text, str(recipe_file))
     lexicon = load_lexicon(data / recipe.lexicon if recipe.lexicon else BUNDLED_LEXICON)
     names = lexicon.names if embed_lexicon or recipe.lexicon else None

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bulktag.core.errors import InputError
-from bulktag.readers import textfile
+from bulktag.readers import tables, textfile
 from bulktag.readers.tables import find_header, read_table
 
 
@@ -67,3 +67,33 @@ def test_what_the_csv_module_writes_is_read_back_across_blocks(tmp_path_factory,
         csv.writer(file, delimiter=separator).writerows([("id", "text"), *rows])
     with patch.object(textfile, "_BLOCK", block):
         assert read(path) == rows
+
+
+def test_quotes_that_never_close_are_followed_once(tmp_path):
+    parsed, reader = [], csv.reader
+
+    def counting_reader(lines, **options):
+        return reader((parsed.append(line) or line for line in lines), **options)
+
+    with patch.object(csv, "reader", counting_reader):
+        assert read(tmp_path / "t", "id\ttext\n" + '5"\t"end\n' * 1000) == [('5"', '"end')] * 1000
+    assert len(parsed) < 5000
+
+
+def test_a_tsv_with_an_open_quote_on_each_line_is_still_read_in_blocks(tmp_path, monkeypatch):
+    monkeypatch.setattr(textfile, "_BLOCK", 100)
+    (tmp_path / "t").write_text('1\t"open\n' * 1000)
+    sizes = [len(rows.numbers) for rows in read_table(tmp_path / "t", tables.Layout(), ["2"])]
+    assert sum(sizes) == 1000 and max(sizes) < 20
+
+
+def test_a_row_is_given_up_at_the_limit_on_a_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(textfile, "_BLOCK", 20)
+    monkeypatch.setattr(tables, "MAX_LINE", 100)
+    with pytest.raises(InputError, match="row 1 has a quote that is never closed"):
+        read(tmp_path / "t", 'id,text\n1,"a' + '\n","' * 100 + '"\n')
+
+
+def test_a_refusal_lists_only_so_many_columns(tmp_path):
+    with pytest.raises(InputError, match=r"Its columns are: id, a, .{,1000}$"):
+        read(tmp_path / "t", "id" + ",a" * 10_000)

@@ -5,15 +5,16 @@ import pyarrow.parquet as pq
 import pytest
 
 from bulktag.core.errors import BulktagError
+from bulktag.readers import textfile, texts
 from bulktag.readers.texts import read_texts
 
 
 def read(path, content=None, *columns):
     if content is not None:
         path.write_bytes(gzip.compress(content.encode()) if path.suffix == ".gz" else content.encode())
-    texts = read_texts(path, *columns)
-    batches = list(texts.batches)
-    assert all(batch.schema.types[:-1] == texts.keys.types for batch in batches)
+    found = read_texts(path, *columns)
+    batches = list(found.batches)
+    assert all(batch.schema.types[:-1] == found.keys.types for batch in batches)
     return [tuple(row.values()) for batch in batches for row in batch.to_pylist()]
 
 
@@ -60,3 +61,29 @@ def test_parquet_keeps_the_type_of_its_ids(tmp_path):
 def test_refusals_name_the_cause(tmp_path, name, content, cause):
     with pytest.raises(BulktagError, match=cause):
         read(tmp_path / name, content)
+
+
+@pytest.mark.parametrize("damaged", [b"text", b"Mdm2"])
+def test_parquet_that_is_not_utf8_is_refused(tmp_path, damaged):
+    path = tmp_path / "a.parquet"
+    pq.write_table(pa.table({"text": ["Mdm2"]}), path, compression="none", store_schema=False)
+    path.write_bytes(path.read_bytes().replace(damaged, b"ab\xf0\x9f"))
+    with pytest.raises(BulktagError, match="not a whole Parquet file"):
+        read(path)
+
+
+def test_parquet_with_two_columns_of_texts_is_refused(tmp_path):
+    pq.write_table(pa.table([["p53"], ["Mdm2"]], ["text", "text"]), tmp_path / "a.parquet")
+    with pytest.raises(BulktagError, match='two columns are headed "text"'):
+        read(tmp_path / "a.parquet")
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.parquet"])
+def test_long_texts_come_a_few_at_a_time(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(textfile, "_BLOCK", 3000)
+    monkeypatch.setattr(texts, "_BATCH_BYTES", 3000)
+    written = [f"{number:1000}" for number in range(50)]
+    (tmp_path / "a.jsonl").write_text("".join(f'{{"text": "{text}"}}\n' for text in written))
+    pq.write_table(pa.table({"text": written}), tmp_path / "a.parquet")
+    assert max(map(len, read_texts(tmp_path / name).batches)) <= 4
+    assert read(tmp_path / name) == list(enumerate(written, 1))

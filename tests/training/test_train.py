@@ -4,16 +4,17 @@ import os
 import pytest
 
 from bulktag import BulktagError, Tagger
+from bulktag.readers.settings import read_settings_text
 from bulktag.taggers.catalog import BUNDLED_MODELS, model_path
 from bulktag.taggers.model import load_model
-from bulktag.training.recipe import parse_recipe, read_recipe_text
+from bulktag.training.recipe import parse_recipe
 from bulktag.training.train import train
 from tests.training.support import CONF, small_recipe
 
 
 @pytest.mark.parametrize("name", BUNDLED_MODELS)
 def test_each_bundled_model_was_trained_by_its_recipe(name):
-    assert load_model(model_path(name)).recipe == read_recipe_text(CONF / f"{name}.toml")
+    assert load_model(model_path(name)).recipe == read_settings_text(CONF / f"{name}.toml")
 
 
 @pytest.mark.parametrize(("name", "settings"), [("brill-nb", {}), ("crf", {"iterations": 20, "clusters": [2, 3, 4]})])
@@ -58,7 +59,12 @@ def test_rules_are_shown_in_words(cli):
         ("brill-nb", '"signs"', '"sign"', "'sign' is not one of"),
         ("crf", '"gram3"', '"gram9"', "'gram9' is not one of"),
         ("crf", "[64, 256, 1024]", "[64]", "class3 needs another entry"),
+        ("thesis", "'.*ly$'", "'y{99999999999}'", "not a usable regular expression"),
+        ("crf", "[crf]", "[crf]\nx = " + "1" * 5000, "not valid TOML"),
+        ("crf", "c2 = ", "c2 = inf #", "`crf.c2`: .* finite"),
+        ("crf", '"gram3"', '"x", ' * 99 + '"x"', "is not one of.{,2500}$"),
     ],
+    ids=lambda value: value[:30],
 )
 def test_a_faulty_recipe_is_refused_with_the_cause(name, old, new, cause):
     with pytest.raises(BulktagError, match=f"my.toml: .*{cause}"):
@@ -69,7 +75,7 @@ def test_a_faulty_recipe_is_refused_with_the_cause(name, old, new, cause):
 def test_a_recipe_saved_on_windows_is_the_same(tmp_path, encoding):
     text = (CONF / "thesis.toml").read_text()
     (tmp_path / "windows.toml").write_text(text, encoding, newline="\r\n")
-    assert read_recipe_text(tmp_path / "windows.toml") == text
+    assert read_settings_text(tmp_path / "windows.toml") == text
 
 
 def test_missing_data_and_an_unwritable_output_are_refused_at_once(cli, tmp_path):
