@@ -13,6 +13,7 @@ Predictions = Sequence[Iterable[Annotation | Span]]
 
 _TOKEN = re.compile(r"[^\W_]+|\S")
 _SENTENCE_GAP = re.compile(r"(?<=[.?!]) (?=[A-Z])")
+_CONTEXT = 2000  # characters to each side of a mistake, at most
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,22 @@ class Mistake(NamedTuple):
         """The text around the mistake, which stands in double brackets."""
         text = self.document.text
         start, end = self.predicted or self.gold or (0, 0)
-        before, after = text[:start], text[end:]
+        before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
         if self.document.title_end is not None:
             before, after = _SENTENCE_GAP.split(before + text[start])[-1][:-1], _SENTENCE_GAP.split(after)[0]
         return f"{before}[[{text[start:end]}]]{after}"
+
+
+class _SpanIndex:
+    """A full text has thousands of spans, which are too many to compare in pairs."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self._spans = sorted(spans)
+        self._longest = max((end - start for start, end in self._spans), default=0)
+
+    def overlapping(self, span: Span) -> list[Span]:
+        first, stop = (bisect_left(self._spans, (start, 0)) for start in (span[0] - self._longest, span[1]))
+        return [other for other in self._spans[first:stop] if overlap(span, other)]
 
 
 def share(part: int, whole: int) -> float:
@@ -88,7 +101,7 @@ def score(documents: Sequence[Document], predictions: Predictions) -> Scores:
         marked = set(document.others)
         others += len(marked)
         equal += len(marked & predicted)
-        overlapping += sum(any(overlap(span, other) for other in predicted) for span in marked)
+        overlapping += sum(map(bool, map(_SpanIndex(predicted).overlapping, marked)))
     linked = gene_ids if gene_ids.tp + gene_ids.fn else None
     return Scores(official, strict, linked, share(right_tokens, tokens), others, equal, overlapping)
 
@@ -97,10 +110,10 @@ def mistakes(documents: Sequence[Document], predictions: Predictions) -> Iterato
     """What BioCreative's rule counts against the predictions. A wrong span that overlaps a gene is a `boundary`."""
     for document, mentions in zip(documents, predictions, strict=True):
         missed, spurious = _unmatched(document, _spans(mentions))
-        gold = sorted(_spans(document.genes))
+        gold = _SpanIndex(_spans(document.genes))
         found = []
         for span in spurious:
-            touched = [gene for gene in gold if overlap(gene, span)]
+            touched = gold.overlapping(span)
             genes = [gene for gene in touched if gene in missed] or touched[:1]
             found += [Mistake("boundary", document, gene, span) for gene in genes]
             found += [] if genes else [Mistake("spurious", document, None, span)]

@@ -76,6 +76,17 @@ def test_wrong_pubtator_offsets(tmp_path, caplog, line, found, outcome):
     assert "line 3" in caplog.text and outcome in caplog.text
 
 
+def test_a_second_abstract_is_reported(tmp_path, caplog):
+    [document] = read_file(tmp_path, "7|t|Title.\n7|a|One.\n7|a|Two.\n")
+    assert document.text == "Title. One." and "line 3: an abstract without a title line of its own" in caplog.text
+
+
+def test_a_long_faulty_line_is_read_and_reported_briefly(tmp_path, caplog):
+    [document] = read_file(tmp_path, f"7|t|ERK\n7\t0\t3\tERK\tGene\t5,{'(' * 10**6}\n7\t0\t3\t{'x' * 10**6}\tGene\n")
+    assert document.genes == [(0, 3, False, (5,))]
+    assert caplog.messages[0].endswith("line skipped.") and len(caplog.text) < 1000
+
+
 def test_a_repeated_pubtator_document_counts_once(tmp_path, caplog):
     assert read_file(tmp_path, f"{PUBTATOR}\n{PUBTATOR}") == read_file(tmp_path, PUBTATOR)
     assert "line 9: a second document" in caplog.text

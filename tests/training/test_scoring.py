@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bulktag.training.corpora import Annotation, Document, read_corpus, read_predictions
 from bulktag.training.scoring import Counts, mistakes, score
@@ -45,6 +47,16 @@ def test_token_accuracy_tells_b_from_i():
 def test_other_spans():
     scores = score([DOCUMENT] * 3, [[GOUT], [(17, 27)], [(17, 23)]])
     assert (scores.others, scores.others_equal, scores.others_overlapping) == (3, 1, 2)
+
+
+SPANS = st.sets(st.builds(lambda start, size: (start, start + size), st.integers(0, 30), st.integers(1, 9)))
+
+
+@given(SPANS, SPANS)
+def test_spans_overlap_where_they_share_a_character(others, predicted):
+    covered = {at for span in predicted for at in range(*span)}
+    scores = score([Document("1", "x" * 40, others=list(others))], [predicted])
+    assert scores.others_overlapping == sum(not covered.isdisjoint(range(*span)) for span in others)
 
 
 def test_mistakes_by_kind():

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from bulktag.core.errors import InputError
 from bulktag.lexicon.names import NAME_SCHEMA, Kind
+from bulktag.readers.textfile import abridged
 
 
 def name_batch(columns: Sequence[tuple[Kind, pa.Array]], **ids: pa.Array) -> pa.RecordBatch:
@@ -48,5 +49,5 @@ def numbers(path: Path, cells: pa.Array, field: str) -> pa.Array:
         return null_if_empty(pc.utf8_trim_whitespace(cells)).cast(pa.float64()).cast(NAME_SCHEMA.field(field).type)
     except pa.ArrowInvalid as error:
         raise InputError(
-            f"{path}: a {field} is not a whole number ({error}). Use the file as it was published."
+            f"{path}: a {field} is not a whole number ({abridged(error)}). Use the file as it was published."
         ) from None

@@ -106,7 +106,7 @@ def read_database(
         layout = find_header(lines, lambda layout: any(known.heads(layout) for known in _FORMATS))
     if layout is None:
         return None
-    found = next(known for known in _FORMATS if known.heads(layout))
+    found = next((known for known in _FORMATS if known.heads(layout)), _FORMATS[0])  # the old header may lack a column
     can_skip = species and found.convert is _gene_info and (layout.headings[0], layout.separator) == ("tax_id", "\t")
     skip = partial(_has_none_of, species, left_out) if can_skip else None
     return (

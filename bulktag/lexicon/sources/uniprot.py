@@ -16,9 +16,9 @@ _Entry = defaultdict[str, list[str]]
 
 _FIRST_LINE = re.compile(r"ID   \S+ +\w+;.* AA\.")
 _USED_LINE = r"^(AC |DE |GN |OX |DR   GeneID;|//)"
-_EVIDENCE = re.compile(r" *\{ECO:[^}]*\}")
-_PROTEIN_NAME = re.compile(r"(RecName: )?(Full|Short|CD_antigen|Allergen)=(.*);")
-_GENE_NAMES = re.compile(r"(Name|Synonyms|OrderedLocusNames|ORFNames)=(.*?);(?: |$)")
+_EVIDENCE = re.compile(r"(?<! ) *+\{ECO:[^{}]*+\}")
+_PROTEIN_NAME = re.compile(r"(RecName: )?(Full|Short|CD_antigen|Allergen)=(.*)")
+_GENE_NAMES = re.compile(r"(Name|Synonyms|OrderedLocusNames|ORFNames)=(.*)")
 _OLD_SYNONYM = re.compile(r" \(((?:[^()]|\([^()]*\))*)\)(?= \(|$)")
 _OLD_NOT_A_NAME = re.compile(r"EC [\d.-]+|Fragments?", re.IGNORECASE)
 
@@ -66,7 +66,8 @@ def _names(entry: _Entry) -> dict[str, Kind]:
 def _gene_names(lines: list[str]) -> Iterator[tuple[Kind, str]]:
     text = _EVIDENCE.sub("", " ".join(lines))
     if "=" in text:
-        found = [(field, name) for field, names in _GENE_NAMES.findall(text) for name in names.split(", ")]
+        fields = filter(None, map(_GENE_NAMES.search, f"{text} ".split("; ")[:-1]))
+        found = [(field[1], name) for field in fields for name in field[2].split(", ")]
     else:
         found = [("Name", name.strip("()")) for name in re.split(" OR | AND ", text.removesuffix("."))]
     for place, (field, name) in enumerate(found):
@@ -77,7 +78,7 @@ def _protein_names(lines: list[str]) -> Iterator[tuple[Kind, str]]:
     if not any("Full=" in line for line in lines):
         yield from _old_protein_names(" ".join(lines))
     for line in lines:
-        if found := _PROTEIN_NAME.search(_EVIDENCE.sub("", line)):
+        if found := _PROTEIN_NAME.search(_EVIDENCE.sub("", line).rpartition(";")[0]):
             # The names of a protein's parts are indented, so their match starts later.
             long_kind = Kind.FULL_NAME if found[1] and found.start() == 0 else Kind.DESIGNATION
             yield long_kind if found[2] == "Full" else Kind.ALIAS, found[3]

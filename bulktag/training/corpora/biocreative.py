@@ -5,6 +5,7 @@ GENETAG's numbers count tokens, and those of BioCreative II count characters oth
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 from bulktag.core.errors import InputError
@@ -80,5 +81,10 @@ def read_mentions(path: Path, documents: list[Document]) -> list[tuple[int, Span
 
 
 def _span(document: Document, first: int, last: int) -> Span | None:
-    units = document.tokens or [(at, at + 1) for at, character in enumerate(document.text) if not character.isspace()]
+    units = document.tokens or _characters(document.text)
     return (units[first][0], units[last][1]) if first <= last < len(units) else None
+
+
+@lru_cache(maxsize=1)  # a sentence's mentions stand together
+def _characters(text: str) -> list[Span]:
+    return [found.span() for found in re.finditer(r"\S", text)]

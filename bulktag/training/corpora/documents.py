@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from bulktag.readers.textfile import abridged
+
 Span = tuple[int, int]  # in code points, end excluded
 
 _REPORTED = 20
@@ -82,4 +84,4 @@ class Problems:
     def report(self, line: int, problem: str) -> None:
         self.count += 1
         if self.count <= _REPORTED:
-            log.warning("%s, line %d: %s.", self.path, line, problem)
+            log.warning("%s, line %d: %s.", self.path, line, abridged(problem))

@@ -39,7 +39,9 @@ def _align(path: Path, predicted: list[Document], documents: list[Document]) -> 
     for ours, theirs in zip(documents, predicted, strict=False):
         # Text that was only respelled keeps its length and its offsets.
         if (ours.tokens, len(ours.text.rstrip())) != (theirs.tokens, len(theirs.text.rstrip())):
-            raise InputError(f"{path}: the text of document {ours.id} is not the corpus's. Tag the corpus's own text.")
+            raise InputError(
+                f"{path}: the text of document {ours.id[:80]} is not the corpus's. Tag the corpus's own text."
+            )
     if len(predicted) != len(documents):
         raise InputError(f"{path}: {len(predicted)} sentences, but the corpus has {len(documents)}. Tag them all.")
     return [document.genes for document in predicted]

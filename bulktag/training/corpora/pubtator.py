@@ -11,7 +11,7 @@ TEXT_LINE = re.compile(r"\ufeff?([^|\t]+)\|([ta])\|(.*)")
 MENTION_LINE = re.compile(r"([^\t]+)\t(\d{1,9})\t(\d{1,9})\t([^\t]*)\t([^\t]+)\t?([^\t]*).*")
 _RELATION_LINE = re.compile(r"[^\t]+\t[A-Za-z][^\t]*\t[^\t]+\t.+")
 _DRIFT = 20  # offsets counted in bytes, or on another copy of the text, are a few characters off
-_SPECIES = re.compile(r"\([^)]*\)")
+_SPECIES = re.compile(r"\([^()]*\)")
 _GENE_ID = re.compile(r"(?:(?:NCBI_?Gene|GeneID|Gene):)?(\d{1,18})", re.IGNORECASE)
 
 
@@ -19,6 +19,7 @@ def read_pubtator(path: Path, known: list[Document] | None = None) -> list[Docum
     """Read a file. Its mentions may refer to the texts of `known` documents without repeating them."""
     documents = {document.id: Document(document.id, document.text) for document in known or ()}
     titled: set[str] = set()
+    awaited: set[str] = set()  # those whose abstract has yet to come
     repeated = None
     with Problems(path) as problems:
         for number, line in numbered_lines(path):
@@ -32,10 +33,12 @@ def read_pubtator(path: Path, known: list[Document] | None = None) -> list[Docum
                         problems.report(number, f"a second document with the ID {identifier}; document skipped")
                 elif part == "t":
                     documents[identifier] = Document(identifier, f"{text} ", title_end=len(text))
-                elif identifier in titled:
+                    awaited.add(identifier)
+                elif identifier in awaited:
+                    awaited.remove(identifier)
                     documents[identifier] = replace(documents[identifier], text=documents[identifier].text + text)
                 else:
-                    problems.report(number, "an abstract without a title line; line skipped")
+                    problems.report(number, "an abstract without a title line of its own; line skipped")
             elif found := MENTION_LINE.fullmatch(line):
                 if found[1] != repeated and (problem := _add_mention(documents.get(found[1]), found)):
                     problems.report(number, problem)

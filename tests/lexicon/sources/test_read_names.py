@@ -111,6 +111,13 @@ def test_uniprot_in_both_forms(read):
     ]
 
 
+# Each would take hours if an expression were tried anew from every place.
+@pytest.mark.parametrize(("code", "piece"), [("DE", " "), ("DE", "Full="), ("GN", "Name="), ("GN", "{ECO:")])
+def test_a_long_uniprot_field_that_never_closes(read, code, piece):
+    content = UNIPROT.replace("OX   ", f"{code}   x{piece * 1_000_000}x\nOX   ", 1)
+    assert read(content) == read(UNIPROT)
+
+
 def test_families_and_aliases_are_databases(read):
     assert read("family_id,name\nZAP_family,zaps\n", "kind", "family") == [("zaps", Kind.FAMILY, "ZAP_family")]
     assert read("tax_id\tgene_id\tname\n10116\t5\tZp\n", "kind", "gene_id", "tax_id") == [("Zp", Kind.ALIAS, 5, 10116)]
@@ -145,6 +152,7 @@ def test_a_name_a_line(read, left_out, header, name):
         ("ZAP1\t7\nZIP\t8\n", "--name-column"),
         ("ZAP1, ZIP, ZOP\n", "--name-column"),
         ("tax_id,gene_id,name\n9606,x7,ZAP1\n", "gene_id is not a whole number.*x7"),
+        ("#Format: tax_id GeneID Symbol\n9606\t11\tZAP1\n", 'no column "description"'),
         (UNIPROT[:-3], "middle of an entry"),
     ],
 )
