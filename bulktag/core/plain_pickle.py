@@ -8,7 +8,9 @@ import io
 import math
 import mmap
 import pickle
+import pickletools
 import struct
+from collections import Counter
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -25,6 +27,7 @@ Content = TypeVar("Content")
 _MAGIC = b"bulktag\0"
 _HEADER = struct.Struct("<8s8sIIQ")  # magic, kind, format version, CRC-32 of all that follows, size of the pickle
 _ALIGNMENT = 64
+_MOST_TUPLES = 10_000  # a file has two for each array
 
 
 def _padding(size: int) -> int:
@@ -52,6 +55,10 @@ class _Pickler(pickle.Pickler):
 
 class _Unpickler(pickle.Unpickler):
     def __init__(self, pickled: memoryview, arrays: memoryview) -> None:
+        # Python's unpickler takes as much memory as an index into its memo asks for, and crashes on deep tuples.
+        steps = Counter(step.name.rstrip("123") for step, _, _ in pickletools.genops(bytes(pickled)))
+        if steps.keys() & {"PUT", "BINPUT", "LONG_BINPUT", "MEMOIZE", "DUP"} or steps["TUPLE"] > _MOST_TUPLES:
+            raise pickle.UnpicklingError("it holds shared or deeply nested data")
         super().__init__(io.BytesIO(pickled))
         self.arrays = arrays
 
@@ -96,7 +103,7 @@ def load(path: Path, kind: str, version: int, content: type[Content]) -> Content
         plain = _Unpickler(mapped[_HEADER.size : end], mapped[end + _padding(end) :]).load()
         return cast(Content, from_plain(content, plain))
     except Exception as error:  # a forged pickle can raise anything
-        raise RefusedError(f"{path}: not a bulktag {kind}: {error}. Use a file that bulktag wrote.") from None
+        raise RefusedError(f"{path}: not a bulktag {kind}: {error!s:.200}. Use a file that bulktag wrote.") from None
 
 
 def _read_header(header: bytes, path: Path, kind: str, version: int) -> tuple[int, int]:

@@ -1,4 +1,5 @@
 import pickle
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -82,6 +83,15 @@ def test_a_file_cannot_run_code(tmp_path, monkeypatch):
 def test_damage_is_named(path, damage, cause):
     path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(RefusedError, match=f"x.model: .*{cause}"):
+        load(path)
+
+
+@pytest.mark.parametrize(
+    "pickled", [b"Nr\xff\xff\xff\x00.", b"})" + b"\x85" * 500_000 + b"Ns."], ids=["memo", "tuples"]
+)
+def test_a_pickle_that_would_exhaust_memory_or_the_stack_is_refused(path, pickled):
+    path.write_bytes(plain_pickle._HEADER.pack(b"bulktag", b"model", 1, zlib.crc32(pickled), len(pickled)) + pickled)
+    with pytest.raises(RefusedError, match="shared or deeply nested"):
         load(path)
 
 
