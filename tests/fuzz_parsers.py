@@ -4,7 +4,10 @@ Any input must give a sound result, or a `BulktagError` that names the file in a
 then a piece of the input is repeated up to 200 kB, so that quadratic work runs into the timeout. Make each find a test.
 """
 
+# ruff: noqa: E402
+import gc
 import gzip
+import inspect
 import io
 import logging
 import os
@@ -21,9 +24,33 @@ SCRATCH = tempfile.TemporaryDirectory()
 os.environ.update(NUMBA_BOUNDSCHECK="1")
 os.environ.setdefault("BULKTAG_CACHE", SCRATCH.name)
 
-import atheris  # noqa: E402
-import pyarrow as pa  # noqa: E402
-import pyarrow.parquet as pq  # noqa: E402
+import atheris
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from bulktag.analysis.lists import read_genes, read_pmids
+from bulktag.core import plain_pickle
+from bulktag.core.errors import BulktagError
+from bulktag.dataset import manifest, state
+from bulktag.lexicon.build import LexiconBuilder
+from bulktag.lexicon.facts import read_facts
+from bulktag.lexicon.lexicon import load_lexicon, save_lexicon
+from bulktag.lexicon.sources import TableOptions, read_names
+from bulktag.readers import textfile
+from bulktag.readers.pubmed import read_records
+from bulktag.readers.settings import read_settings_text
+from bulktag.readers.texts import read_texts
+from bulktag.run.config import with_config
+from bulktag.run.inputs import published_md5
+from bulktag.run.server import Server
+from bulktag.taggers.catalog import model_path
+from bulktag.taggers.model import load_model, save_model
+from bulktag.training.corpora import read_corpus, read_predictions
+from bulktag.training.recipe import parse_recipe
+from bulktag.training.scoring import mistakes, score
+from tests.lexicon.sources.test_read_names import COLUMNS, GENES, UNIPROT
+from tests.readers.test_medline import RECORD, SAME_AS_XML, article_set
+from tests.training.test_corpora import PUBTATOR
 
 # Only modules without kernels, since numba cannot compile instrumented code.
 WATCHED = """
@@ -31,32 +58,6 @@ WATCHED = """
     training.corpora training.features training.recipe training.scoring analysis.lists core.plain_data
     core.plain_pickle run.config run.server dataset.manifest dataset.state
 """
-with atheris.instrument_imports(include=["tomllib", *(f"bulktag.{name}" for name in WATCHED.split())]):
-    from bulktag.analysis.lists import read_genes, read_pmids
-    from bulktag.core import plain_pickle
-    from bulktag.core.errors import BulktagError
-    from bulktag.dataset import manifest, state
-    from bulktag.lexicon.build import LexiconBuilder
-    from bulktag.lexicon.facts import read_facts
-    from bulktag.lexicon.lexicon import load_lexicon, save_lexicon
-    from bulktag.lexicon.sources import TableOptions, read_names
-    from bulktag.readers import textfile
-    from bulktag.readers.pubmed import read_records
-    from bulktag.readers.settings import read_settings_text
-    from bulktag.readers.texts import read_texts
-    from bulktag.run.config import with_config
-    from bulktag.run.inputs import published_md5
-    from bulktag.run.server import Server
-    from bulktag.taggers.catalog import model_path
-    from bulktag.taggers.model import load_model, save_model
-    from bulktag.training.corpora import read_corpus, read_predictions
-    from bulktag.training.recipe import parse_recipe
-    from bulktag.training.scoring import mistakes, score
-
-from tests.lexicon.sources.test_read_names import COLUMNS, GENES, UNIPROT  # noqa: E402
-from tests.readers.test_medline import RECORD, SAME_AS_XML, article_set  # noqa: E402
-from tests.training.test_corpora import PUBTATOR  # noqa: E402
-
 FOLDER = Path(SCRATCH.name, "inputs")
 CONF = Path(__file__).parents[1] / "conf"
 STRETCHED_BYTES, LONGEST_MESSAGE = 200_000, 3000
@@ -253,6 +254,10 @@ def main():
     target = next((target for target in TARGETS if [target.__name__] == sys.argv[1:2]), None)
     if target is None:
         sys.exit(f"{__doc__}\nThe targets are: {', '.join(target.__name__ for target in TARGETS)}.")
+    watched = ("tomllib", *(f"bulktag.{name}" for name in WATCHED.split()))
+    for function in filter(inspect.isfunction, gc.get_objects()):
+        if str(function.__module__).startswith(watched):
+            atheris.instrument_func(function)
     logging.disable()
     seeds = Path(SCRATCH.name, "seeds")
     seeds.mkdir(), FOLDER.mkdir()
