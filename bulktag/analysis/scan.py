@@ -4,7 +4,7 @@ No paper lies in two stretches, so counts of distinct papers add up. That is qui
 """
 
 import logging
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -20,6 +20,7 @@ from bulktag.dataset.wording import counted, some_of
 STRETCH = 1_000_000  # documents
 RETRACTED = "list_contains(publication_types, 'Retracted Publication')"
 
+_LISTED = "pmid IN (FROM listed)"
 _MOST_LITERALS = 3  # few IDs in the query let DuckDB skip rows, but a list would be parsed for each stretch
 _MEMORY = "2500MB"  # past this, DuckDB spills to disk
 
@@ -50,6 +51,7 @@ class Scan:
         self.dataset, self.manifest, self.connection, self.selection = dataset, manifest, connection, selection
         self.species = find_species(connection, selection.species)
         self._of_species = f"tax_id IN ({literals(self.species)})" if self.species else "true"
+        self._listed_ranges: set[int] | None = None
         self._of_papers = self._choose_papers()
         self._of_score = f"score >= {float(selection.min_score)}::FLOAT" if selection.min_score else "true"
         self._source = SOURCE if manifest.settings.lexicon else "NULL::VARCHAR"
@@ -80,15 +82,23 @@ class Scan:
 
     def keep_their_papers(self) -> None:
         """Narrow `papers` to those with a chosen mention."""
-        self._of_papers += f" AND pmid IN (SELECT pmid FROM mentions WHERE {self._of_score} AND {self.chosen})"
+        self.gather("theirs", "SELECT DISTINCT pmid FROM chosen")
+        self.connection.execute("CREATE OR REPLACE TABLE listed AS FROM theirs ORDER BY pmid")
+        self._of_papers, self._listed_ranges = _LISTED, set(self.ranges_of("listed"))
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return self.connection.sql(query).fetchall()
 
-    def gather(self, table: str, query: str, starts: Container[int] | None = None) -> None:
-        """Make `table` of the rows that `query` gives for each stretch, perhaps of only some ranges."""
+    def ranges_of(self, table: str) -> list[int]:
+        """The first PMID of each range that the rows of `table` fall in."""
+        return sorted(
+            start for (start,) in self.rows(f"SELECT DISTINCT pmid - pmid % {layout.RANGE_SIZE} FROM {table}")
+        )
+
+    def gather(self, table: str, query: str) -> None:
+        """Make `table` of the rows that `query` gives for each stretch."""
         lead = f"CREATE OR REPLACE TABLE {table} AS"
-        for stretch in self.stretches(STRETCH, starts):
+        for stretch in self.stretches(STRETCH):
             self.connection.execute(f"{lead} {self.within(stretch, query)}")
             lead = f"INSERT INTO {table}"
 
@@ -98,12 +108,12 @@ class Scan:
         sums = f"SELECT {keys}, sum(COLUMNS(* EXCLUDE ({keys})))::BIGINT FROM {table} GROUP BY ALL"
         self.connection.execute(f"CREATE OR REPLACE TABLE {table} AS {sums}")
 
-    def stretches(self, size: int, starts: Container[int] | None = None) -> Iterator[list[int]]:
+    def stretches(self, size: int) -> Iterator[list[int]]:
         """Each as the first PMIDs of its ranges. It has at most `size` documents, unless it is one range."""
         stretch: list[int] = []
         documents = 0
         for name in database.table_parts(self.manifest, layout.DOCUMENTS):
-            if starts is not None and layout.start_of(name) not in starts:
+            if self._listed_ranges is not None and layout.start_of(name) not in self._listed_ranges:
                 continue
             rows = self.manifest.parts[name].rows
             if stretch and documents + rows > size:
@@ -126,6 +136,9 @@ class Scan:
             "counted": f"{keyed} {self._of_species}) {orthologs}",
             "chosen": f"{keyed} {self.chosen}) {orthologs}",
         }
+        if stretch and self._listed_ranges is not None:  # or each stretch would hash the whole list
+            own = f"pmid >= {min(stretch)} AND pmid < {max(stretch) + layout.RANGE_SIZE}"
+            tables = {"listed": f"FROM main.listed WHERE {own}", **tables}
         definitions = ", ".join(f"{name} AS NOT MATERIALIZED ({rows})" for name, rows in tables.items())
         return f"WITH {definitions} FROM ({query})"
 
@@ -139,8 +152,9 @@ class Scan:
         first, last = self.selection.years
         conditions = [f"year {sign} {int(year)}" for sign, year in ((">=", first), ("<=", last)) if year]
         if self.selection.pmids is not None:
-            database.store(self.connection, "listed", "pmid", "BIGINT", self.selection.pmids)
-            conditions.append("pmid IN (FROM listed)")
+            database.store(self.connection, "listed", "pmid", "BIGINT", sorted(self.selection.pmids))
+            self._listed_ranges = set(self.ranges_of("listed"))
+            conditions.append(_LISTED)
             if absent := self.rows("FROM listed ANTI JOIN documents USING (pmid) ORDER BY pmid"):
                 listed = some_of([str(pmid) for (pmid,) in absent], 20)
                 log.warning("The dataset lacks %s of the list: %s.", counted(len(absent), "PMID"), listed)

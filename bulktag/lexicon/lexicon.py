@@ -23,7 +23,6 @@ STOPPED, HUMAN_SYMBOL, HUMAN_FULL_NAME = 1 << 12, 1 << 13, 1 << 14
 ENGLISH, PROPER_NOUN, USES_SHIFT = 1, 2, 2
 
 PAPER_STEPS = 8
-HUMAN_TAXON, MOUSE_TAXON, RAT_TAXON = 9606, 10090, 10116
 
 
 class Cue(IntEnum):
@@ -45,6 +44,15 @@ class Phrases(NamedTuple):
     members: Array  # positions in `pairs`
 
 
+class LookUps(NamedTuple):
+    """The part of `Names` that most kernels need. Each further array would make every call slower."""
+
+    keys: HashIndex
+    traits: Array
+    words: HashIndex
+    word_facts: Array
+
+
 class Names(NamedTuple):
     """All that the gazetteer, and so a model, knows of a lexicon."""
 
@@ -53,6 +61,10 @@ class Names(NamedTuple):
     words: HashIndex
     word_facts: Array
     phrases: Phrases
+
+    @property
+    def look_ups(self) -> LookUps:
+        return LookUps(self.keys, self.traits, self.words, self.word_facts)
 
     def digest(self) -> str:
         digest = hashlib.sha256()

@@ -7,12 +7,12 @@ from bulktag.core.hashing import mix
 from bulktag.core.kernels import inline, kernel, unsigned
 from bulktag.lexicon import lexicon
 from bulktag.lexicon.gazetteer import value_of
-from bulktag.lexicon.lexicon import ENGLISH, PROPER_NOUN, Names
+from bulktag.lexicon.lexicon import ENGLISH, PROPER_NOUN, LookUps, Names
 from bulktag.text.batch import Batch
-from bulktag.text.characters import is_digit, is_upper, to_lower
+from bulktag.text.characters import IS_DIGIT, IS_UPPER, TO_LOWER
 from bulktag.text.keys import DIGIT, LOWER, UPPER, fold
 from bulktag.text.tokens import Tokens
-from bulktag.text.vocabulary import FULL, Types, TypeTable, Vocabulary, VocabularyFullError, intern
+from bulktag.text.vocabulary import Types, TypeTable, Vocabulary, intern
 
 # PubMed's superscripts run into the symbol: KRASG12D, Ptenfl/fl, CD44high.
 _ALLELE_NAMES = b"fl flox loxP KO WT mut null tg Tg high low hi lo neg pos"
@@ -24,7 +24,7 @@ _LONGEST_SYMBOL = 6
 
 class Respeller:
     def __init__(self, names: Names, vocabulary: Vocabulary) -> None:
-        self._names, self._vocabulary = names, vocabulary
+        self._names, self._vocabulary = names.look_ups, vocabulary
         self._types = TypeTable(vocabulary, self._fill, np.uint8, (3,))
 
     def _fill(self, first: int, rows: Array) -> None:
@@ -33,8 +33,7 @@ class Respeller:
     def respell(self, batch: Batch) -> Batch:
         """The batch with other types for some of its tokens."""
         types = batch.tokens.type.copy()
-        if not _respell(self._vocabulary.types, self._types.rows(), types, batch.sentences):
-            raise VocabularyFullError
+        self._vocabulary.checked(_respell(self._vocabulary.types, self._types.rows(), types, batch.sentences))
         return batch._replace(tokens=Tokens(types, *batch.tokens[1:]))
 
 
@@ -42,9 +41,9 @@ class Respeller:
 def _allele_start(word: Array, start: int, end: int) -> int:
     """Where a substitution such as G12D, or one of _ALLELES, starts at the end of a word; else `end`."""
     at = end - 1
-    while at > start and is_digit(word[at - 1]):
+    while at > start and IS_DIGIT[word[at - 1]]:
         at -= 1
-    found = at - 1 if start < at < end - 1 and is_upper(word[end - 1]) and is_upper(word[at - 1]) else end
+    found = at - 1 if start < at < end - 1 and IS_UPPER[word[end - 1]] and IS_UPPER[word[at - 1]] else end
     for allele in range(len(_ALLELES)):
         size = 0
         while _ALLELES[allele, size]:
@@ -57,7 +56,7 @@ def _allele_start(word: Array, start: int, end: int) -> int:
 
 
 @kernel
-def _describe(types: Types, names: Names, first: int, rows: Array) -> None:
+def _describe(types: Types, names: LookUps, first: int, rows: Array) -> None:
     """For each type: the length of its symbol if an allele follows that; if it is English; if it is a symbol."""
     for row in range(len(rows)):
         fact = types.facts[first + row]
@@ -74,7 +73,7 @@ def _describe(types: Types, names: Names, first: int, rows: Array) -> None:
 
 
 @kernel
-def _respell(types: Types, rows: Array, token_types: Array, sentences: Array) -> bool:
+def _respell(types: Types, rows: Array, token_types: Array, sentences: Array) -> None:
     facts, spellings = types.facts, types.spellings
     for sentence in range(len(sentences) - 1):
         first, stop = sentences[sentence], sentences[sentence + 1]
@@ -89,8 +88,5 @@ def _respell(types: Types, rows: Array, token_types: Array, sentences: Array) ->
                 size, out = rows[word, 0] or facts[word].length, types.used[1]
                 for index in range(size):
                     byte = spellings[facts[word].start + index]
-                    spellings[out + index] = byte if rows[word, 0] else to_lower(byte)
+                    spellings[out + index] = byte if rows[word, 0] else TO_LOWER[byte]
                 token_types[token] = intern(types, out + size)
-                if token_types[token] == FULL:
-                    return False
-    return True

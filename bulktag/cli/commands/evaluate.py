@@ -8,7 +8,7 @@ import typer
 from bulktag.cli import options
 from bulktag.cli.output import JsonOption, print_json, print_table, printable
 from bulktag.core.errors import RefusedError
-from bulktag.taggers.catalog import HUMAN
+from bulktag.lexicon.taxa import HUMAN_TAXON
 
 if TYPE_CHECKING:
     from bulktag.training.scoring import Counts, Mistake, Scores
@@ -40,12 +40,10 @@ def evaluate(
     if predictions:
         predicted = read_predictions(predictions, corpus, documents)
     else:
-        from bulktag.run.options import Options
         from bulktag.taggers.tagger import Tagger
         from bulktag.training.evaluation import check_overlap, predict
 
-        Options(species=species)  # refuses a number out of range
-        tagger = Tagger(model, lexicon, species or HUMAN)
+        tagger = Tagger(model, lexicon, species or HUMAN_TAXON)
         report["seen_in_training"] = check_overlap(tagger, documents)
         predicted = predict(tagger, documents)
 

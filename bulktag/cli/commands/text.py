@@ -11,7 +11,7 @@ from bulktag.cli import options
 from bulktag.cli.destination import Destination, OutputOption, check_output
 from bulktag.cli.output import JsonOption, print_table, printable
 from bulktag.core.errors import InputError, RefusedError
-from bulktag.taggers.catalog import HUMAN
+from bulktag.lexicon.taxa import HUMAN_TAXON
 
 if TYPE_CHECKING:
     from bulktag.taggers.mentions import Mention
@@ -41,11 +41,9 @@ def tag_text(
 ) -> None:
     """Tag any text: an argument, standard input or a file."""
     from bulktag.readers.texts import read_texts
-    from bulktag.run.options import Options
     from bulktag.run.texts import tag_texts
     from bulktag.taggers.tagger import Tagger
 
-    Options(workers=workers, species=species)  # refuses numbers out of range
     _check_input(text, file)
     if not file and (column or id_column):
         raise RefusedError("--column and --id choose from a table. Give it with --file.")
@@ -53,10 +51,10 @@ def tag_text(
     destination = Destination(output, None, as_json, default="tsv")
     if file:
         texts = read_texts(file, column, id_column)
-        destination.write(*tag_texts(texts, (model, lexicon, species or HUMAN), workers))
+        destination.write(*tag_texts(texts, (model, lexicon, species or HUMAN_TAXON), workers))
         return
     text = _standard_input() if text is None or text == "-" else text
-    tagger = Tagger(model, lexicon, species or HUMAN)
+    tagger = Tagger(model, lexicon, species or HUMAN_TAXON)
     if output or as_json:
         table = tagger.tag_batch([text]).drop_columns("index")
         destination.write(table.schema, table.to_batches())
