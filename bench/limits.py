@@ -84,7 +84,7 @@ def _numbers(count: int) -> str:
 
 
 _RECORD = (32 * _MB - 1000, 34 * _MB, "limit of 32 MB")
-_TEXT = (100 * _MB, 100 * _MB + 1, "at most 100,000,000 bytes")
+_TEXT = (40 * _MB, 40 * _MB + 1, "at most 40,000,000 bytes")
 _INFLATION = (63 * _MB, 10_000 * _MB, "over 250 times")
 _LONG_LINE = (_LINE, _LINE + 1, "longer than 16,777,216")
 
@@ -112,7 +112,7 @@ CASES = [
     Case("gzip: texts", _TEXTS, lambda size: _inflating("p53\n", size), *_INFLATION),
     Case("gzip: names", _BUILD, lambda size: _inflating("p53\n", size), *_INFLATION),
     Case("text: one token", _STANDARD_INPUT, lambda size: "A" * size, *_TEXT, 30, 1500),
-    Case("text: gene-dense prose", _STANDARD_INPUT, lambda size: _fill(_PROSE, size), *_TEXT, 120, 6000),
+    Case("text: gene-dense prose", _STANDARD_INPUT, lambda size: _fill(_PROSE, size), *_TEXT, 60, 2500),
     Case("file: a line with no end", _TEXTS, lambda size: _fill(_PROSE, size), *_LONG_LINE, 30, 1500),
     Case("file: empty lines", _TEXTS, lambda size: "\n" * size, 16 * _MB),
     Case("file: long JSON lines", _TABLE, lambda size: f'{{"text": "{"A" * _MB}"}}\n' * (size // _MB), 400 * _MB),
@@ -123,7 +123,7 @@ CASES = [
     Case("corpus: one document", "evaluate input --errors", _pubtator, _MB),
     Case("recipe", "train input -o out", lambda size: 'model = "dictionary"'.ljust(size), 10**5, 10**5 + 1, "100,000"),
     Case("list: genes", "genes ../example --genes input", _numbers, _MB, _MB + 1, "more than 1,000,000", 60),
-    Case("list: PMIDs", "genes ../example --pmids input", _numbers, 5 * _MB, None, "", 60, 2500),
+    Case("list: PMIDs", "genes ../example --pmids input", _numbers, 10 * _MB, None, "", 90, 4000),
 ]
 
 

@@ -2,16 +2,26 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from bulktag.core.errors import InputError
 from bulktag.dataset.wording import counted
-from bulktag.readers.tables import Layout, cells, find_header, guess_separator, heading, is_column_number, read_table
+from bulktag.readers.tables import (
+    Layout,
+    cells,
+    find_header,
+    guess_separator,
+    heading,
+    is_column_number,
+    read_rows,
+    read_table,
+)
 from bulktag.readers.textfile import first_lines
 
 MAX_GENES = 1_000_000
-MAX_PMIDS = 50_000_000
+MAX_PMIDS = 10_000_000
 
 # The most exact first. Where a table has several, each row takes the first that it fills.
 _GENE_HEADINGS = (
@@ -24,7 +34,7 @@ _ENSEMBL = re.compile(r"ENS[A-Z]*G\d{11}")
 _PMID = re.compile(r"(?:pmid:?\s*|(?:https?://)?[a-z.]+\.nih\.gov/(?:pubmed/)?)?0*([1-9]\d{0,9})(?:\.0+|/)?", re.I)
 _GROUPED = re.compile(r"\d{1,3}(?:[,.'\s]\d{3}){2}")  # as a spreadsheet shows a number
 _MISSING = {"", "-", "NA", "N/A", "#N/A", "NaN", "NULL"}
-_HEAD_LINES, _WIDEST = 100, 1000
+_HEAD_LINES = 100
 _PADDING = " \t\xa0\ufeff\u200b"
 
 log = logging.getLogger(__name__)
@@ -70,19 +80,20 @@ def _read(path: Path, headings: Sequence[str], column: str | None) -> Iterator[s
     elif len(filled) == 1 and len(lines) < _HEAD_LINES and not column:
         yield from _pasted(filled[0])
     else:
-        separator = guess_separator(filled) or "\t"
-        width = max([2, *(len(cells(line, separator)) for line in filled)])
-        columns = [column] if column else [str(place + 1) for place in range(min(width, _WIDEST))]
-        yield from (_alone(path, values) for values in _rows(path, Layout(separator), columns))
+        layout = Layout(guess_separator(filled) or "\t")
+        yield from (_alone(path, values) for values in _rows(path, layout, [column] if column else []))
 
 
 def _rows(path: Path, layout: Layout, columns: list[str]) -> Iterator[list[str]]:
-    """The filled cells of each row that has any, and is no comment."""
-    for rows in read_table(path, layout, columns):
-        for row in zip(*(array.to_pylist() for array in rows.columns), strict=True):
-            values = [value for cell in row if (value := cell.strip(_PADDING)) not in _MISSING]
-            if values and not values[0].startswith("#"):
-                yield values
+    """The filled cells of each row that has any, and is no comment: those in `columns`, or else all."""
+    blocks: Iterator[Iterable[Sequence[str]]] = (rows.to_pylist() for _, rows in read_rows(path, layout))
+    if columns:
+        tables = read_table(path, layout, columns)
+        blocks = (zip(*(array.to_pylist() for array in table.columns), strict=True) for table in tables)
+    for row in chain.from_iterable(blocks):
+        values = [value for cell in row if (value := cell.strip(_PADDING)) not in _MISSING]
+        if values and not values[0].startswith("#"):
+            yield values
 
 
 def _pasted(line: str) -> list[str]:

@@ -11,7 +11,7 @@ from numba.core import cgutils, types
 
 from bulktag.core.arrays import Array
 from bulktag.core.intrinsics import address, borrow, intrinsic
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.kernels import inline, kernel, step
 
 BLOCK = 32
 
@@ -107,6 +107,21 @@ def list_bits(mask: int, at: int, places: Array, count: int, usual: int) -> None
             count, mask = count + 1, mask & mask - 1
         if not mask:
             break
+
+
+@step
+def true_places(flags: Array) -> Array:
+    """`np.flatnonzero` for booleans, a block at a time. They need no spare bytes."""
+    data, places, count = flags.view(np.uint8), np.empty(len(flags) + BLOCK, np.int32), 0
+    in_blocks = len(flags) - len(flags) % BLOCK
+    for at in range(0, in_blocks, BLOCK):
+        found = equal(data, at, 1)
+        list_bits(found, at, places, count, BLOCK // 4)
+        count += count_bits(found)
+    for at in range(in_blocks, len(flags)):
+        places[count] = at
+        count += data[at]
+    return places[:count]
 
 
 @inline

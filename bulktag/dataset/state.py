@@ -22,15 +22,15 @@ def load(path: Path, kind: type[State]) -> State | None:
     """The state kept at `path`, or None if there is no such file."""
     try:
         fields = json.loads(path.read_bytes())
-        if fields["format"] != FORMAT:
+        if (found := int(fields["format"])) != FORMAT:
             raise RefusedError(
-                f"{path}: the dataset has format {fields['format']}, and this release knows format {FORMAT}. "
+                f"{path}: the dataset has format {found:.6g}, and this release knows format {FORMAT}. "
                 "Use the release that made it, or tag into a new folder."
             )
         return cast(State, _validator(cast(type, kind)).validate_python(fields))
     except (FileNotFoundError, NotADirectoryError):
         return None
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         raise RefusedError(f"{path}: damaged. Restore it from a backup, or tag into a new folder.") from None
 
 

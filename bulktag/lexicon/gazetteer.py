@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
+from bulktag.core.blocks import true_places
 from bulktag.core.hashing import Hash, HashIndex, find, mix
 from bulktag.core.kernels import inline, kernel, signed, step
 from bulktag.lexicon.lexicon import USES_SHIFT, LookUps, Names
@@ -78,7 +79,7 @@ def _longest(
         sizes[token] = (found[token] & wanted != 0) & (tokens.sign[token] == 0)
 
     joints = _joints(tokens, sentences)
-    for joint in np.flatnonzero(joints):
+    for joint in true_places(joints):
         first, end = signed(joint) - 1, signed(joint)
         while end < joint + 2 * (_MAX_RUN - 1) and joints[end]:
             end += 2
@@ -93,7 +94,7 @@ def _longest(
             if phrase_traits & wanted:
                 sizes[first], found[first] = end - first, phrase_traits
 
-    starts = np.flatnonzero(sizes)
+    starts = true_places(sizes != 0)
     firsts, stops = np.empty((2, len(starts)), np.int32)
     out = free = 0
     for start in starts:

@@ -11,6 +11,7 @@ import ahocorasick
 import numpy as np
 
 from bulktag.core.arrays import Array
+from bulktag.core.blocks import true_places
 from bulktag.core.hashing import combine, distinct, find_all, index_hashes
 from bulktag.core.kernels import inline, kernel, signed, unsigned
 from bulktag.lexicon.lexicon import Phrases
@@ -125,7 +126,7 @@ def _spell(
     hashes, lefts, rights = word_pairs(facts, tokens, sentences, usable)
     filed, offsets, members = phrases.filed, phrases.offsets, phrases.members
     pairs = find_all(phrases.pairs, hashes)
-    listed = np.flatnonzero(pairs >= 0)
+    listed = true_places(pairs >= 0)
     seen, seen_count = np.empty(len(listed), np.int32), 0
     for index in listed:
         seen[seen_count] = pair = pairs[index]

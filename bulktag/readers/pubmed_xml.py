@@ -11,7 +11,7 @@ from bulktag.readers import xml_filter
 from bulktag.readers.records import DOWNLOAD_AGAIN, MAX_DEPTH, MAX_ODD_TAG_BYTES, UnreadableError
 from bulktag.readers.refusals import server_reply
 from bulktag.readers.stream import declared_encoding
-from bulktag.readers.window import Window
+from bulktag.readers.window import MAX_MATCH_BYTES, Window
 from bulktag.readers.xml_paths import ROOTS
 
 # These only find where the parts around the records end; lxml checks them.
@@ -50,6 +50,8 @@ def xml_fields(chunks: Iterator[bytes]) -> Iterator[bytes]:
 def _read_prolog(window: Window) -> tuple[bytes, bytes]:
     """Read to the end of the root's start tag. Returns all that, and the root's name."""
     found = window.match(_PROLOG)
+    if not found and window.end - window.at >= MAX_MATCH_BYTES:
+        raise _refusal(window, f"no root element in {MAX_MATCH_BYTES // 1000} kB of text that starts")
     if not found:
         raise _refusal(window, "text that is cut short or is not PubMed XML")
     prolog, root = bytes(found["xml"]), bytes(found["root"])

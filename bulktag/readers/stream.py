@@ -10,13 +10,11 @@ from typing import Any, BinaryIO
 
 from isal import igzip, isal_zlib
 
-from bulktag.readers.records import DOWNLOAD_AGAIN, MAX_INFLATION, UnreadableError
+from bulktag.readers.records import DOWNLOAD_AGAIN, FREELY_INFLATED_BYTES, MAX_INFLATION, UnreadableError
 
 CHUNK_BYTES = 1 << 20
 
 _HEAD_BYTES = 4096
-# Small files may be as repetitive as they like.
-_FREELY_INFLATED_BYTES = 64_000_000
 _DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([A-Za-z][\w.-]*)""")
 
 
@@ -59,7 +57,7 @@ def _inflate(packed: _ChunkFile) -> Iterator[bytes]:
         with igzip.IGzipFile(fileobj=packed, mode="rb") as file:
             while chunk := file.read(CHUNK_BYTES):
                 size += len(chunk)
-                if size > max(_FREELY_INFLATED_BYTES, MAX_INFLATION * packed.bytes_read):
+                if size > max(FREELY_INFLATED_BYTES, MAX_INFLATION * packed.bytes_read):
                     raise UnreadableError(
                         f"inflates to over {MAX_INFLATION} times its size, which no PubMed file does. "
                         "If you trust it, unpack it first."

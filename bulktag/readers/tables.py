@@ -93,6 +93,14 @@ def read_table(
     Blocks of lines that `skip` accepts are neither parsed nor numbered.
     """
     places = [_place(path, layout, column) for column in columns]
+    for numbers, rows in read_rows(path, layout, skip):
+        yield Rows(numbers, [_column(rows, place) for place in places])
+
+
+def read_rows(
+    path: Path, layout: Layout, skip: Callable[[str], bool] | None = None
+) -> Iterator[tuple[Array, pa.ListArray]]:
+    """Block by block, the number of each row and all its cells."""
     count, unfinished = 0, ""
     for block in chain(blocks(path, layout.skipped_lines), [""]):
         if not unfinished and (not block or (skip and skip(block))):
@@ -106,7 +114,7 @@ def read_table(
         if repeated := _repeated_headers(layout, rows):
             kept = np.delete(np.arange(len(rows)), repeated)
             rows, numbers = rows.take(kept), numbers[kept]
-        yield Rows(numbers, [_column(rows, place) for place in places])
+        yield numbers, rows
 
 
 def _place(path: Path, layout: Layout, column: str) -> int:

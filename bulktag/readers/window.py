@@ -10,7 +10,7 @@ from bulktag.core.blocks import BLOCK, count_byte
 from bulktag.readers.records import MAX_RECORD_BYTES, UnreadableError
 
 _SPARE_BYTES = 2 * BLOCK
-_MAX_MATCH_BYTES = 100_000
+MAX_MATCH_BYTES = 100_000
 
 
 class Window:
@@ -49,6 +49,6 @@ class Window:
 
     def match(self, pattern: re.Pattern[bytes]) -> re.Match[bytes] | None:
         """Match something short at `at`."""
-        while self.end - self.at < _MAX_MATCH_BYTES and self.extend():
+        while self.end - self.at < MAX_MATCH_BYTES and self.extend():
             pass
-        return pattern.match(self.data, self.at, min(self.end, self.at + _MAX_MATCH_BYTES))
+        return pattern.match(self.data, self.at, min(self.end, self.at + MAX_MATCH_BYTES))

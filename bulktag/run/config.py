@@ -1,6 +1,5 @@
 """Options from a TOML file, such as `conf/run.toml`."""
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -33,21 +32,18 @@ def with_config(file: Path | None, **given: Any) -> dict[str, Any]:
 def _read(file: Path) -> dict[str, Any]:
     from pydantic import TypeAdapter, ValidationError
 
-    try:
-        written = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise RefusedError(f"{file}: {error.strerror}. Give a TOML file of options.") from None
-    except (ValueError, RecursionError) as error:
-        raise RefusedError(f"{file}: not TOML in UTF-8 ({error}). Correct it.") from None
+    from bulktag.readers.settings import parse_settings, read_settings_text
+    from bulktag.readers.textfile import abridged
+
     options = {}
-    for key, value in written.items():
+    for key, value in parse_settings(read_settings_text(file), str(file)).items():
         name = key.lower().replace("-", "_")
         if name not in _KINDS:
-            raise RefusedError(f"{file}: unknown option {key!r}. The options are: {', '.join(_KINDS)}.")
+            raise RefusedError(f"{file}: unknown option {abridged(key)!r}. The options are: {', '.join(_KINDS)}.")
         try:
             options[name] = _beside(file, TypeAdapter(_KINDS[name]).validate_python(value))
         except ValidationError as error:
-            raise RefusedError(f"{file}: {key} = {value!r}. {error.errors()[0]['msg']}.") from None
+            raise RefusedError(f"{file}: {key} = {abridged(repr(value))}. {error.errors()[0]['msg']}.") from None
     if "model" in options and options["model"].lower() not in BUNDLED_MODELS:
         options["model"] = _beside(file, Path(options["model"]))
     return options

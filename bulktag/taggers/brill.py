@@ -44,7 +44,7 @@ class BrillTagger:
         self._types = TypeTable(vocabulary, self._fill, np.uint32, (2,))
 
     def _fill(self, first: int, rows: Array) -> None:
-        spellings = to_arrow(self._vocabulary.spellings(first))
+        spellings = to_arrow(self._vocabulary.spellings(first, len(rows)))
         rows[:, 0] = NO_TAG
         for pattern, tag in reversed(self._tables.patterns):
             rows[matching(spellings, pattern), 0] = tag

@@ -50,7 +50,8 @@ class TypeColumns:
             types, first, self._wanted, self._names, tables.classes, tables.values, tables.value_numbers, rows
         )
         for column, pattern in enumerate(tables.patterns, len(self._wanted)):
-            rows[:, column] = BOOLEANS.index("0") + matching(to_arrow(self._vocabulary.spellings(first)), pattern)
+            spellings = to_arrow(self._vocabulary.spellings(first, len(rows)))
+            rows[:, column] = BOOLEANS.index("0") + matching(spellings, pattern)
         if first == EDGE:
             rows[EDGE] = 0
 

@@ -27,7 +27,7 @@ from bulktag.taggers.two_pass import TwoPass, TwoPassTables
 from bulktag.text.batch import Batch, Spans, cut
 from bulktag.text.vocabulary import Vocabulary
 
-MAX_TEXT_BYTES = 100_000_000
+MAX_TEXT_BYTES = 40_000_000  # above any PubMed record that is read
 
 _BATCH_BYTES = 1 << 20  # enough to hide the cost of Python, and small enough for the processor's cache
 _SCHEMA = pa.schema([INDEX_FIELD, SECTION_FIELD, *MENTION_FIELDS])
@@ -138,7 +138,9 @@ class Tagger:
             return locate(batch, spans, links.span) if len(links.span) else NOTHING, links
 
         with self._lock:
-            return self._vocabulary.with_room(work)
+            found = self._vocabulary.with_room(work)
+            self._vocabulary.shrink()
+            return found
 
 
 def make_finder(model: Model, names: Names, vocabulary: Vocabulary) -> Finder:

@@ -18,6 +18,7 @@ MAX_SPELLING = 100  # bytes of a word that models see
 EDGE = 0  # the type of the empty spelling, which stands for what lies beyond a sentence
 _CAPACITY = 1 << 18
 _BYTES_PER_TYPE = 16
+_FILLED_AT_ONCE = 4096  # types; working out their rows takes far more memory than the rows
 
 TYPE = np.dtype(
     [
@@ -76,15 +77,21 @@ class Vocabulary:
                 self._start_afresh(capacity)
                 capacity *= 4
 
+    def shrink(self) -> None:
+        """Start afresh if some work needed a larger table, which would otherwise fill up in its turn."""
+        if len(self.types.facts) > self._usual_capacity:
+            self._start_afresh(self._usual_capacity)
+
     def checked(self, result: Result) -> Result:
         """What a kernel that interns words has returned. If they did not fit, `with_room` starts the work again."""
         if self.types.used.item(2):
             raise _FullError
         return result
 
-    def spellings(self, first: int = 0) -> Strings:
-        """The plain spellings of the types from `first` on."""
-        offsets = np.append(self.types.facts["start"][first : len(self)], self.types.used[1])
+    def spellings(self, first: int = 0, count: int | None = None) -> Strings:
+        """The plain spellings of `count` types from `first` on, or of all."""
+        facts = self.types.facts[first : len(self)][:count]
+        offsets = np.cumsum(np.append(self.types.facts["start"][first], facts["length"]), dtype=np.int64)
         return Strings(self.types.spellings[offsets[0] : offsets[-1]], offsets - offsets[0])
 
 
@@ -105,9 +112,10 @@ class TypeTable:
         if types is not self._types:
             self._rows = np.zeros((len(types.facts), *self._rows.shape[1:]), self._rows.dtype)
             self._types, self._filled = types, 0
-        if self._filled < count:
-            self._fill(self._filled, self._rows[self._filled : count])
-            self._filled = count
+        while self._filled < count:
+            stop = min(count, self._filled + _FILLED_AT_ONCE)
+            self._fill(self._filled, self._rows[self._filled : stop])
+            self._filled = stop
         return self._rows
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
+from bulktag.core.blocks import true_places
 from bulktag.core.kernels import helper, kernel, step, unsigned
 from bulktag.text.batch import Batch
 from bulktag.text.tokens import APOSTROPHE, HYPHEN, Tokens, ties
@@ -38,7 +39,7 @@ def join_words(batch: Batch, vocabulary: Vocabulary) -> Words:
 
 @step
 def find_compounds(types: Types, tokens: Tokens, sentences: Array, pretokenized: bool) -> Compounds:
-    tied = np.flatnonzero(ties(tokens, sentences))
+    tied = true_places(ties(tokens, sentences))
     found, count = np.empty((3, len(tied)), np.int32), 0
     for token in tied:
         before, sign = tokens.sign[token - 1], tokens.sign[token]

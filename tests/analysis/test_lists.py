@@ -69,6 +69,7 @@ def test_pmids_with_their_thousands_marked(saved):
         (read_genes, "\n\n", "empty"),
         (read_genes, "1,TP53\n2,MDM2\n", "--column"),
         (read_genes, "1\t\t\t\tTP53\n2\t\t\t\tMDM2\n", "--column"),
+        pytest.param(read_genes, "TP53\t\n" * 200 + "MDM2\t\t\tMDM4\n", "several cells", id="a late wide row"),
         (read_pmids, "12\nPMC34\n", '"PMC34" is not a PMID'),
         (read_pmids, "12\n3.4E+07\n", "is not a PMID"),
         (read_pmids, "12,345,678\n23,456,789\n", "several cells"),

@@ -102,6 +102,13 @@ def test_an_unknown_manifest_is_refused(dataset, tag, folder, edit, message):
             use(dataset)
 
 
+@pytest.mark.parametrize("text", ["[" * 100_000, '{"format": 1e999}', '{"format": "%s"}' % ("x" * 9999)], ids=len)
+def test_a_manifest_of_nonsense_gets_a_short_message(dataset, text):
+    (dataset / "_bulktag/manifest.json").write_text(text)
+    with pytest.raises(RefusedError, match=r"json: damaged\. .{,80}$"):
+        read_status(dataset)
+
+
 def test_a_dataset_cannot_name_files_outside_itself(dataset, tag, folder):
     (dataset / "_bulktag/journal.json").write_text('{"format": 1, "moves": [], "removals": ["texts/../../in/mine"]}')
     (folder / "mine").touch()

@@ -26,7 +26,12 @@ def test_the_command_line_wins_and_paths_start_beside_the_file(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("worker = 2", "unknown option 'worker'"), ('workers = "many"', "valid integer"), ("workers: 2", "not TOML")],
+    [
+        ("worker = 2", "unknown option 'worker'"),
+        ('workers = "many"', "valid integer"),
+        ("workers: 2", "not valid TOML"),
+        pytest.param("a." * 20_000 + "a = 1", "1,000 dots", id="dots"),
+    ],
 )
 def test_mistakes_are_named(tmp_path, text, cause):
     (file := tmp_path / "run.toml").write_text(text)

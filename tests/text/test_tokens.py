@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bulktag.text.vocabulary import MAX_SPELLING, Vocabulary
+from bulktag.core.arrays import to_arrow
+from bulktag.text.vocabulary import MAX_SPELLING, TypeTable, Vocabulary
 from bulktag.text.words import join_words
 from tests.text.support import Cut
 
@@ -35,6 +36,22 @@ def test_types_are_the_same_in_a_vocabulary_that_keeps_filling_up(texts):
     for text in texts:
         crowded, roomy = Cut(text, vocabulary=small), Cut(text)
         assert crowded.spelled(crowded.batch.tokens.type) == roomy.spelled(roomy.batch.tokens.type)
+
+
+def test_a_vocabulary_that_had_to_grow_shrinks_again():
+    small = Vocabulary(4)
+    Cut("one two three four five six", vocabulary=small)
+    small.shrink()
+    assert len(small.types.facts) == 4
+
+
+def test_a_table_is_filled_for_each_of_many_types():
+    cut = Cut(" ".join(f"w{number}" for number in range(10_000)))
+
+    def fill(first, rows):
+        rows[:] = [int(word[1:] or -1) for word in to_arrow(cut.vocabulary.spellings(first, len(rows))).to_pylist()]
+
+    assert TypeTable(cut.vocabulary, fill, int).rows()[cut.batch.tokens.type].tolist() == list(range(10_000))
 
 
 @pytest.mark.parametrize(
