@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 import typer
 
 from bench.measure import BULKTAG, Run, one_core, run_command
+from bulktag.cli.destination import Destination
 from bulktag.cli.output import print_table
-from bulktag.dataset.table_files import write_table
 from bulktag.lexicon.genes import gene_table
 from bulktag.taggers.catalog import BUNDLED_LEXICON
 
@@ -61,7 +61,7 @@ def write_names(path: Path, count: int) -> None:
         batches = [maker.make(min(count, _BATCH)) for _ in range((count - len(names)) * 5 // 4 // _BATCH + 1)]
         names = pc.unique(pa.chunked_array([names, *batches]))
     table = pa.table({"name": names[:count], "id": np.arange(count)})
-    write_table(path, table.schema, table.to_batches(_BATCH))
+    Destination(path, None, False).write(table.schema, table.to_batches(_BATCH))
 
 
 def _tag(pubmed: Path, dataset: Path, *options: str | Path) -> Run:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from bulktag.analysis.names import Names, Subject
 from bulktag.analysis.scan import Scan
 from bulktag.core.errors import RefusedError
-from bulktag.dataset.wording import some_of
+from bulktag.core.wording import some_of
 
 _DATE = re.compile(r"\d\d?[-. ]+[^\W\d]{3}(-\d+)?|\d{4}-\d\d-\d\d.*|\d\d?[/.]\d\d?[/.]\d{2,4}")
 _CANDIDATES_SHOWN = 20

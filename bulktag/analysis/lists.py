@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from bulktag.core.errors import InputError
-from bulktag.dataset.wording import counted
+from bulktag.core.wording import counted
 from bulktag.readers.tables import (
     Layout,
     cells,

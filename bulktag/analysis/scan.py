@@ -13,9 +13,9 @@ from bulktag.analysis.database import Connection, literals
 from bulktag.analysis.dataset import Dataset
 from bulktag.analysis.names import SOURCE, Subject, find_species
 from bulktag.analysis.selection import Selection
+from bulktag.core.wording import counted, some_of
 from bulktag.dataset import layout
 from bulktag.dataset.manifest import Manifest
-from bulktag.dataset.wording import counted, some_of
 
 STRETCH = 1_000_000  # documents
 RETRACTED = "list_contains(publication_types, 'Retracted Publication')"

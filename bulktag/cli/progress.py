@@ -12,7 +12,7 @@ from typing import Any
 import typer
 
 from bulktag.cli.output import print_json
-from bulktag.dataset.wording import counted
+from bulktag.core.wording import counted
 from bulktag.run.summary import Progress, Reporter, Summary
 
 _SECONDS_BETWEEN_LINES = 10

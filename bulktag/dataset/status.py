@@ -6,10 +6,10 @@ from os import PathLike
 from pathlib import Path, PurePath
 
 from bulktag.core.errors import BulktagError, RefusedError
+from bulktag.core.wording import some_of
 from bulktag.dataset import layout
 from bulktag.dataset.manifest import Manifest, read_manifest
 from bulktag.dataset.state import FORMAT
-from bulktag.dataset.wording import some_of
 
 log = logging.getLogger(__name__)
 

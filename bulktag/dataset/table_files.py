@@ -14,7 +14,6 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from bulktag.core.errors import RefusedError
-from bulktag.core.files import atomic_write
 
 Batches = Iterable[pa.RecordBatch]
 Writer = Callable[[BinaryIO, pa.Schema, Batches], None]
@@ -25,13 +24,6 @@ _NUMBER = r"^[+-]?\d+(\.\d+)?$"
 _SHEET_NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?(e[+-]?\d+)?")
 # Besides what JSON must escape: other line ends, and characters that would steer a terminal.
 _ESCAPED = r'["\\\x00-\x1f\x7f-\x9f\x{2028}-\x{202e}\x{2066}-\x{2069}]'
-
-
-def write_table(path: Path, schema: pa.Schema, batches: Batches) -> None:
-    """Write the format that the extension names. The file appears whole or not at all."""
-    write = writer_for(path)
-    with atomic_write(path) as file:
-        write(file, schema, batches)
 
 
 def writer_for(path: Path) -> Writer:

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bulktag.core.errors import BulktagError
+from bulktag.core.wording import some_of
 from bulktag.dataset import layout, state
 from bulktag.dataset.commit import Draft, commit, sync_folder
 from bulktag.dataset.manifest import Manifest, Resource, Waiting, read_manifest
 from bulktag.dataset.merge import Merged
 from bulktag.dataset.parts import PartWriter
 from bulktag.dataset.receipts import read_receipts
-from bulktag.dataset.wording import some_of
 from bulktag.dataset.writing import sweep
 from bulktag.lexicon.taxa import HUMAN_TAXON
 from bulktag.run import mapping

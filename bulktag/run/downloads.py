@@ -7,8 +7,8 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from bulktag.core.errors import BulktagError
+from bulktag.core.wording import counted, spell_bytes
 from bulktag.dataset.manifest import Manifest
-from bulktag.dataset.wording import counted, spell_bytes
 from bulktag.run.inputs import Source
 from bulktag.run.server import CONNECTIONS, Listed, Server, UnreachableError
 

@@ -10,9 +10,9 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from bulktag.core.errors import RefusedError
+from bulktag.core.wording import some_of
 from bulktag.dataset import layout
 from bulktag.dataset.paths import user_path
-from bulktag.dataset.wording import some_of
 
 _NLM_NAME = re.compile(r"(?:pubmed|medline)(\d\d)n(\d{4,6})\.xml(?:\.gz)?", re.IGNORECASE | re.ASCII)
 _MD5 = re.compile(rb"\b[0-9a-f]{32}\b")

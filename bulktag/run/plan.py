@@ -6,8 +6,8 @@ from itertools import count
 from pathlib import Path
 
 from bulktag.core.errors import RefusedError
+from bulktag.core.wording import some_of
 from bulktag.dataset.manifest import Input, Manifest, Waiting
-from bulktag.dataset.wording import some_of
 from bulktag.run.inputs import NlmName, Source, nlm_name
 from bulktag.run.known import recognise, refuse_changed, refuse_unlike_copies
 from bulktag.run.options import Options

@@ -3,9 +3,9 @@
 import logging
 from pathlib import Path
 
+from bulktag.core.wording import some_of
 from bulktag.dataset import layout, state
 from bulktag.dataset.manifest import Manifest, read_manifest
-from bulktag.dataset.wording import some_of
 from bulktag.run.server import Listed, Server
 
 log = logging.getLogger(__name__)

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bulktag.core.errors import BulktagError, InputError
+from bulktag.core.wording import some_of
 from bulktag.dataset import layout
 from bulktag.dataset.manifest import Manifest
 from bulktag.dataset.merge import Merged, MergeTask
 from bulktag.dataset.receipts import Receipt
 from bulktag.dataset.staging import LEFT_OUT, Staged
-from bulktag.dataset.wording import some_of
 from bulktag.run import mapping
 from bulktag.run.inputs import Source
 from bulktag.run.mapping import MapTask, Recipe

@@ -9,9 +9,9 @@ from os import PathLike
 from pathlib import Path
 
 from bulktag.core.errors import BulktagError, RefusedError
+from bulktag.core.wording import some_of
 from bulktag.dataset.manifest import Manifest, read_manifest
 from bulktag.dataset.paths import user_path
-from bulktag.dataset.wording import some_of
 from bulktag.dataset.writing import sole_writer
 from bulktag.run.downloads import Downloads
 from bulktag.run.inputs import Source

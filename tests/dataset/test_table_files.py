@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bulktag.cli.destination import Destination
 from bulktag.core.errors import InputError, RefusedError
-from bulktag.dataset.table_files import write_table
 
 
 def write(path, **columns):
     table = pa.table(columns)
-    write_table(path, table.schema, table.to_batches(max_chunksize=2))
+    Destination(path, None, False).write(table.schema, table.to_batches(max_chunksize=2))
     return path
 
 
@@ -74,7 +74,7 @@ def test_a_failure_leaves_the_former_file(tmp_path):
 
     path = write(tmp_path / "t.csv", text=["old"])
     with pytest.raises(InputError):
-        write_table(path, pa.schema({"text": pa.string()}), batches())
+        Destination(path, None, False).write(pa.schema({"text": pa.string()}), batches())
     assert (read_csv(path), list(tmp_path.iterdir())) == ([["text"], ["old"]], [path])
 
 

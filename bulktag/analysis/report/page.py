@@ -9,7 +9,7 @@ from markupsafe import Markup
 from bulktag.analysis.report import charts, figures
 from bulktag.analysis.report.figures import Figures, gather_figures, solid_years
 from bulktag.analysis.scan import Scan
-from bulktag.dataset.wording import counted
+from bulktag.core.wording import counted
 
 _TRENDS = 5
 _SPARKLINE_YEARS = 20

@@ -8,7 +8,7 @@ import typer
 
 from bulktag.cli import queries
 from bulktag.cli.options import DatasetArgument
-from bulktag.dataset.wording import counted
+from bulktag.core.wording import counted
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from bulktag.cli import queries
 from bulktag.cli.destination import Destination, FormatOption, OutputOption
 from bulktag.cli.options import DatasetArgument
 from bulktag.cli.output import JsonOption, printable
-from bulktag.dataset.wording import counted
+from bulktag.core.wording import counted
 
 _ON_SCREEN = 20
 

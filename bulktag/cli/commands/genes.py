@@ -9,7 +9,7 @@ from bulktag.cli import queries
 from bulktag.cli.destination import Destination, FormatOption, OutputOption
 from bulktag.cli.options import DatasetArgument
 from bulktag.cli.output import JsonOption
-from bulktag.dataset.wording import counted
+from bulktag.core.wording import counted
 
 _ON_SCREEN, _ON_SCREEN_A_YEAR = 20, 5
 

@@ -1,6 +1,5 @@
 """`bulktag lexicon build` and `bulktag lexicon coverage`."""
 
-import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,8 +7,7 @@ import typer
 
 from bulktag.cli.destination import check_output
 from bulktag.cli.output import JsonOption, print_json, print_table
-from bulktag.core.errors import InputError, RefusedError
-from bulktag.dataset.wording import counted
+from bulktag.core.errors import RefusedError
 from bulktag.taggers.catalog import BUNDLED_LEXICON
 
 if TYPE_CHECKING:
@@ -19,8 +17,6 @@ Separator = Annotated[str | None, typer.Option(metavar="TEXT", help='Between the
 NameColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="A heading, or a number from 1. Default: name.")]
 IdColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="Likewise. Default: id, if there is one.")]
 Where = Annotated[str | None, typer.Option(metavar="COLUMN=VALUE", help="Keep only these rows of a table.")]
-
-log = logging.getLogger(__name__)
 
 
 def register(app: typer.Typer) -> None:
@@ -50,36 +46,11 @@ def build(
     as_json: JsonOption = False,
 ) -> None:
     """Build a lexicon from gene_info, HGNC or UniProt files, and from lists or tables of names."""
-    from bulktag.lexicon.build import LexiconBuilder
-    from bulktag.lexicon.facts import read_facts
-    from bulktag.lexicon.lexicon import save_lexicon
-    from bulktag.lexicon.sources import read_names
+    from bulktag.lexicon.from_files import build_lexicon
 
     check_output(output, *sources, stop_list, english)
     table = _table_options(separator, name_column, id_column, where)
-    builder = LexiconBuilder(species or (), _lines(stop_list), _lines(english))
-    report = builder.report
-    # Every format is told first, so that a mistake in the last source does not wait for the first.
-    facts = {source: found for source in sources if (found := read_facts(source))}
-    sources = [source for source in sources if source not in facts]
-    if not sources:
-        raise RefusedError(f"{output}: not written, since no source holds gene names. Add a database or a list.")
-    streams = [read_names(source, table, report.dropped, species or ()) for source in sources]
-    for source, (what, tables) in facts.items():
-        log.info("%s: read as %s.", source, what)
-        for rows in tables:
-            builder.facts.add(rows)
-    for source, stream in zip(sources, streams, strict=True):
-        kept, dropped = report.kept, report.dropped.total()
-        for names in stream:
-            builder.add(names)
-        if (report.kept, report.dropped.total()) == (kept, dropped):
-            raise InputError(f"{source}: holds no names. Check the file, and the column of names.")
-        log.info("%s: kept %s.", source, counted(report.kept - kept, "name"))
-    if not report.kept:
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in report.dropped.most_common())
-        raise RefusedError(f"{output}: not written, since every name was dropped ({reasons}). Check the options.")
-    save_lexicon(builder.finish(), output)
+    report = build_lexicon(sources, output, table, species or (), stop_list, english)
 
     drops = [(reason, count, report.examples[reason]) for reason, count in report.dropped.most_common()]
     if as_json:
@@ -140,9 +111,3 @@ def _table_options(separator: str | None, names: str | None, ids: str | None, wh
         raise RefusedError("--separator cannot hold a quote or a line end.")
     separator = "\t" if separator and separator.lower() in ("tab", r"\t") else separator
     return TableOptions(separator, names, ids, (column, value) if where else None)
-
-
-def _lines(path: Path | None) -> list[str]:
-    from bulktag.readers.textfile import numbered_lines
-
-    return [line for _, line in numbered_lines(path) if not line.startswith("#")] if path else []

@@ -14,8 +14,8 @@ def register(app: typer.Typer) -> None:
 
 def status(dataset: DatasetArgument, as_json: JsonOption = False) -> None:
     """Show what a dataset holds and what is missing. Exits with 1 if anything is."""
+    from bulktag.core.wording import spell_bytes
     from bulktag.dataset.status import read_status
-    from bulktag.dataset.wording import spell_bytes
 
     found = read_status(dataset)
     if as_json:

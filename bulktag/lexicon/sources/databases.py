@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from bulktag.lexicon.names import Kind
 from bulktag.lexicon.sources.batches import leave_out, name_batch, null_if_empty, numbers
+from bulktag.lexicon.taxa import HUMAN_TAXON
 from bulktag.readers.tables import Layout, find_header, heading, read_table
 
-_HUMAN = 9606
 # Older releases of gene_info name their columns in a comment, with spaces between them.
 _OLD_GENE_INFO = "#Format: tax_id GeneID "
 
@@ -55,7 +55,7 @@ def _hgnc(path: Path, columns: list[pa.Array], left_out: Counter[str]) -> pa.Rec
         *((Kind.ALIAS, pc.split_pattern(column, "|")) for column in (aliases, old_symbols)),
         *((Kind.DESIGNATION, pc.split_pattern(column, "|")) for column in (other_names, old_names)),
     ]
-    human = pa.repeat(pa.scalar(_HUMAN, pa.int32()), len(symbol))
+    human = pa.repeat(pa.scalar(HUMAN_TAXON, pa.int32()), len(symbol))
     return name_batch(names, gene_id=numbers(path, gene_id, "gene_id"), tax_id=human, source_id=null_if_empty(hgnc_id))
 
 
