@@ -21,7 +21,7 @@ def read(data, chunk_bytes=None):
     with (
         mock.patch.object(stream, "CHUNK_BYTES", chunk_bytes or stream.CHUNK_BYTES),
         mock.patch.object(stream, "_HEAD_BYTES", 100 if chunk_bytes else stream._HEAD_BYTES),
-        mock.patch.object(window, "_MAX_MATCH_BYTES", 100 if chunk_bytes else window._MAX_MATCH_BYTES),
+        mock.patch.object(window, "MAX_MATCH_BYTES", 100 if chunk_bytes else window.MAX_MATCH_BYTES),
     ):
         batches = list(read_records(OnlyRead(data), "in.xml"))
     for batch in batches:

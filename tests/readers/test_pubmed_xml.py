@@ -242,3 +242,8 @@ def test_every_real_file_equals_a_plain_parse(real_data):
     for path in paths:
         data = path.read_bytes()
         assert read(data) == plain_parse(gzip.decompress(data) if path.suffix == ".gz" else data), path
+
+
+def test_too_much_before_the_root_names_the_limit():
+    with pytest.raises(InputError, match="no root element in 100 kB"):
+        read(f"<!--{' ' * 100_000}--><PubmedArticleSet/>")
