@@ -186,7 +186,9 @@ def manifest_seeds():
         [manifest.Input("a", 1, 1, "", "", 1, 0, 3)],
     )
     parts = {"mentions/pmid-000000000.parquet": manifest.Part(1, 1, "")}
-    yield state.encode(manifest.Manifest(settings, 2026, ["0.1"], None, inputs, [manifest.Waiting("b", 2)], parts))
+    seed = manifest.Manifest(settings, 2026, ["0.1"], None, inputs, [manifest.Waiting("b", 2)], parts)
+    state.save(FOLDER / "seed", seed)
+    yield (FOLDER / "seed").read_bytes()
 
 
 GENE_INFO = "#" + COLUMNS.replace(" ", "\t") + "\n" + GENES

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from bulktag.analysis.database import Connection, literals, store
 from bulktag.core.errors import RefusedError
 from bulktag.dataset.manifest import Settings
+from bulktag.lexicon.taxa import MOUSE_TAXON
 
-MOUSE = 10090
 _COMMON_NAMES = {
     "human": "Homo sapiens",
     "mouse": "Mus musculus",
@@ -150,7 +150,7 @@ class Names:
         yield f"""
             SELECT entry, {gene}, spelling, CASE
                 WHEN {self._preferred} THEN if(spelling = entry, 0, 2)
-                WHEN is_symbol THEN if(tax_id = {MOUSE}, 1, 3)
+                WHEN is_symbol THEN if(tax_id = {MOUSE_TAXON}, 1, 3)
                 ELSE 4 END AS tier
             FROM (
                 SELECT gene_id, tax_id, symbol AS spelling, true AS is_symbol FROM genes WHERE {self._allowed}

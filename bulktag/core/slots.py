@@ -3,15 +3,16 @@
 from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import Hash
-from bulktag.core.kernels import helper, inline, signed, step
+from bulktag.core.kernels import helper, inline, signed
 
 
-@step
+@register_jitable  # type: ignore[untyped-decorator]
 def new_slots(count: int) -> Array:
-    """An empty table with room for `count` keys."""
+    """An empty table with room for `count` keys. Python may call it too."""
     size = 4
     while size < 2 * count:
         size *= 2

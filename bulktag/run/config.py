@@ -41,11 +41,13 @@ def _read(file: Path) -> dict[str, Any]:
         if name not in _KINDS:
             raise RefusedError(f"{file}: unknown option {abridged(key)!r}. The options are: {', '.join(_KINDS)}.")
         try:
-            options[name] = _beside(file, TypeAdapter(_KINDS[name]).validate_python(value))
+            valid = TypeAdapter(_KINDS[name]).validate_python(value)
+            is_model_file = name == "model" and valid.lower() not in BUNDLED_MODELS
+            options[name] = _beside(file, Path(valid) if is_model_file else valid)
         except ValidationError as error:
             raise RefusedError(f"{file}: {key} = {abridged(repr(value))}. {error.errors()[0]['msg']}.") from None
-    if "model" in options and options["model"].lower() not in BUNDLED_MODELS:
-        options["model"] = _beside(file, Path(options["model"]))
+        except RefusedError as error:
+            raise RefusedError(f"{file}: {abridged(error)}") from None
     return options
 
 

@@ -184,7 +184,11 @@ def _as_strings(texts: Any) -> Strings:
     if isinstance(texts, str):
         raise TypeError("tag_batch takes many texts; for one, use tag")
     if isinstance(texts, pa.Array | pa.ChunkedArray):
-        strings = texts.cast(pa.large_string()).fill_null(_SPACE.cast(pa.large_string()))
+        try:
+            strings = texts.cast(pa.large_string()).fill_null(_SPACE.cast(pa.large_string()))
+            strings.validate(full=True)  # Arrow's readers take on trust that strings are UTF-8, and so do kernels
+        except pa.ArrowInvalid as error:
+            raise InputError(f"The texts are not valid UTF-8 ({error}). Decode them to strings first.") from None
         return from_arrow(strings.combine_chunks() if isinstance(strings, pa.ChunkedArray) else strings)
     return from_list(map(_text_or_nothing, texts))
 

@@ -8,7 +8,7 @@ import numpy as np
 from bulktag.core.arrays import Array, Strings
 from bulktag.core.hashing import HASH_START, hash_byte, mix
 from bulktag.core.kernels import helper, kernel
-from bulktag.core.slots import look_up
+from bulktag.core.slots import look_up, new_slots
 from bulktag.text.characters import LONGEST_CHARACTER, TO_LOWER
 from bulktag.text.keys import fold
 
@@ -62,10 +62,10 @@ class Vocabulary:
 
     def _start_afresh(self, capacity: int) -> None:
         spellings = np.empty(capacity * _BYTES_PER_TYPE + 2 * MAX_SPELLING, np.uint8)
-        slots = np.zeros((2 * capacity, 2), np.uint64)
-        self.types = Types(np.zeros(capacity, TYPE), spellings, slots, np.zeros(3, np.int64))
-        self.recent = np.zeros(1 << RECENT_BITS, _RECENT)  # the tokenizer's memo, from a token's bytes to its type
-        _add_edge(self.types)
+        types = Types(np.zeros(capacity, TYPE), spellings, new_slots(capacity), np.zeros(3, np.int64))
+        _add_edge(types)
+        # Both at once, so that Ctrl-C cannot part them. `recent` is the tokenizer's memo, from bytes to a type.
+        self.types, self.recent = types, np.zeros(1 << RECENT_BITS, _RECENT)
 
     def with_room(self, work: Callable[[], Result]) -> Result:
         """Run `work`, which interns words; if they do not fit, run it again in an empty table, then in larger ones."""
@@ -96,7 +96,7 @@ class Vocabulary:
 
 
 class TypeTable:
-    """One layer's row for each word type. `fill(first, rows)` is called for the types that are new to it."""
+    """One layer's row for each word type. `fill(first, rows)` gets rows of zeros for the types that are new to it."""
 
     def __init__(
         self, vocabulary: Vocabulary, fill: Callable[[int, Array], None], dtype: Any, shape: tuple[int, ...] = ()
@@ -114,7 +114,9 @@ class TypeTable:
             self._types, self._filled = types, 0
         while self._filled < count:
             stop = min(count, self._filled + _FILLED_AT_ONCE)
-            self._fill(self._filled, self._rows[self._filled : stop])
+            rows = self._rows[self._filled : stop]
+            rows.fill(0)  # Ctrl-C may have stopped an earlier attempt
+            self._fill(self._filled, rows)
             self._filled = stop
         return self._rows
 

@@ -30,6 +30,7 @@ def test_the_command_line_wins_and_paths_start_beside_the_file(tmp_path):
         ("worker = 2", "unknown option 'worker'"),
         ('workers = "many"', "valid integer"),
         ("workers: 2", "not valid TOML"),
+        ('model = "~9"', "no such home"),
         pytest.param("a." * 20_000 + "a = 1", "1,000 dots", id="dots"),
     ],
 )

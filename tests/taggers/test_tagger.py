@@ -12,6 +12,7 @@ from bulktag import BulktagError, Mention, Tagger
 from bulktag.lexicon.build import LexiconBuilder
 from bulktag.lexicon.lexicon import save_lexicon
 from bulktag.lexicon.names import NAME_SCHEMA, Kind
+from bulktag.taggers import crf
 from bulktag.taggers import tagger as tagger_module
 from bulktag.taggers.catalog import BUNDLED_MODELS
 from bulktag.text.vocabulary import Vocabulary
@@ -115,6 +116,24 @@ def test_missing_texts_and_arrow_arrays(bundled):
 
 def test_a_lone_surrogate_keeps_the_offsets(bundled):
     assert names(bundled("crf"), "\ud800 Mdm2 binds p53.") == ["Mdm2", "p53"]
+
+
+def test_an_arrow_string_that_is_not_utf8_is_refused(bundled):
+    with pytest.raises(BulktagError, match="not valid UTF-8"):
+        bundled("crf").tag_batch(pa.array([b"BRCA1\xe9"]).view(pa.string()))
+
+
+def test_a_tagger_that_was_interrupted_gives_the_same_mentions(bundled, monkeypatch):
+    text, tagger, sum_attributes = "Zork7 kinase binds p53.", Tagger(), crf._sum_attributes
+
+    def interrupted(*arguments):
+        sum_attributes(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(crf, "_sum_attributes", interrupted)
+        tagger.tag(text)
+    assert tagger.tag(text) == bundled("crf").tag(text) != []
 
 
 def test_a_text_past_the_limit_is_refused(bundled, monkeypatch):

@@ -8,7 +8,7 @@ from bulktag.core.kernels import helper, kernel, step
 from bulktag.core.slots import look_up, new_slots, remember
 from bulktag.lexicon.linking.variants import Known
 from bulktag.text.abbreviations import Definitions
-from bulktag.text.tokens import HYPHEN, Tokens, span_key
+from bulktag.text.tokens import HYPHEN, Tokens, span_key, touches
 
 NAME = np.dtype(
     [
@@ -33,7 +33,7 @@ NAME = np.dtype(
 def _spelling(facts: Array, tokens: Tokens, first: int, stop: int) -> Hash:
     state = np.uint64(0)
     for token in range(first, stop):
-        spaced = token > first and tokens.start[token] != tokens.end[token - 1]
+        spaced = token > first and not touches(tokens, token)
         state = combine(state + np.uint64(spaced), facts[tokens.type[token]].hash)
     return state
 

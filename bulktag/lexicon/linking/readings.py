@@ -7,7 +7,7 @@ import numpy as np
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import HashIndex, mix, place_of
 from bulktag.core.kernels import helper, kernel, step
-from bulktag.core.slots import look_up, remember
+from bulktag.core.slots import look_up, new_slots, remember
 from bulktag.lexicon.lexicon import USES_SHIFT, Entries
 from bulktag.lexicon.linking.lists import MAX_MEMBERS, split_list
 from bulktag.lexicon.linking.pieces import (
@@ -96,7 +96,7 @@ class Memo(NamedTuple):
 
 def new_memo(parts: int = _MEMO_PARTS) -> Memo:
     return Memo(
-        np.zeros((2 * parts, 2), np.uint64),
+        new_slots(parts),
         np.zeros(parts, PART),
         np.zeros(2 * parts + _MOST_READINGS, READING),
         np.zeros(2, np.int64),
