@@ -10,13 +10,14 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import psutil
 
 BULKTAG = (sys.executable, "-m", "bulktag")
 
-_SAMPLING_SECONDS = 0.1
+_SAMPLING_SECONDS, _SAMPLES_A_LISTING = 0.1, 20
 
 
 @dataclass(frozen=True)
@@ -80,9 +81,16 @@ def run_command(command: Sequence[str | os.PathLike[str]]) -> Run:
     finished = threading.Event()
 
     def watch(parent: psutil.Process) -> None:
-        while not finished.wait(_SAMPLING_SECONDS):
-            with suppress(psutil.Error, OSError):
-                for process in [parent, *parent.children(recursive=True)]:
+        children: list[psutil.Process] = []
+        for sample in count():
+            if finished.wait(_SAMPLING_SECONDS):
+                return
+            # Listing the children at every sample would take 2% of the core that is being timed.
+            if sample < _SAMPLES_A_LISTING or sample % _SAMPLES_A_LISTING == 0:
+                with suppress(psutil.Error):
+                    children = parent.children(recursive=True)
+            for process in [parent, *children]:
+                with suppress(psutil.Error, OSError):
                     peaks[process.pid] = max(peaks.get(process.pid, 0), _peak_mb(process))
 
     start = time.perf_counter()

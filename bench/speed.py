@@ -1,6 +1,7 @@
 """The speed and memory of the main job, beside `pubmed_parser` and plain NLTK: `python -m bench.speed FOLDER`."""
 
 import json
+import os
 import shutil
 import tempfile
 from collections import defaultdict
@@ -8,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
+from unittest import mock
 
 import typer
 
@@ -124,7 +126,10 @@ def _executor(job: Job) -> Iterator[list[str]]:
         return
     from distributed import LocalCluster
 
-    with LocalCluster(n_workers=job.workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with (
+        mock.patch.dict(os.environ),  # Dask leaves settings for malloc there, which would slow every later run
+        LocalCluster(n_workers=job.workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
+    ):
         yield ["--scheduler", cluster.scheduler_address]
 
 

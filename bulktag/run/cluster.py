@@ -1,9 +1,7 @@
 """Running tasks on a Dask cluster that shares the dataset's file system."""
 
-import ctypes
 import logging
 import pickle
-import platform
 import uuid
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
@@ -19,7 +17,6 @@ from bulktag.run.pool import WorkerLostError, attempt
 Result = TypeVar("Result")
 
 CONNECT_SECONDS = 15
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 log = logging.getLogger(__name__)
 
@@ -87,20 +84,11 @@ def _release() -> str:
     return version("bulktag")
 
 
-@cache
-def _keep_freed_memory() -> None:
-    """Dask tells glibc to give freed memory back at once, and then every batch's arrays are paged in anew."""
-    if platform.libc_ver()[0] == "glibc":
-        for option, size in ((_M_TRIM_THRESHOLD, 64 << 20), (_M_MMAP_THRESHOLD, 32 << 20)):  # where glibc would settle
-            ctypes.CDLL(None).mallopt(option, size)
-
-
 def _attempt_there(release: str, root: Path, task: bytes) -> bytes:
     if _release() != release:
         error = f"A Dask worker has bulktag {_release()}, and this is {release}. Install one release everywhere."
     elif not (root / layout.MANIFEST).exists():
         error = f"{root}: a Dask worker cannot see this folder. Use one that has the same path on every machine."
     else:
-        _keep_freed_memory()
         return pickle.dumps(attempt(task))
     return pickle.dumps((None, BulktagError(error)))

@@ -1,7 +1,9 @@
 """Executors that run tasks in this process, or in supervised workers."""
 
+import ctypes
 import os
 import pickle
+import platform
 import signal
 import sys
 import threading
@@ -9,6 +11,7 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -16,6 +19,7 @@ from bulktag.core.errors import BulktagError
 
 Result = TypeVar("Result")
 
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _starting = threading.Lock()
 
 
@@ -116,6 +120,7 @@ def _serve(pipe: Any) -> None:
 
 def attempt(task: bytes) -> tuple[object, Exception | None]:
     """Run a pickled call. Returns its result and its error, in a form that survives pickling."""
+    _keep_freed_memory()
     try:
         function, arguments, keywords = pickle.loads(task)
         return function(*arguments, **keywords), None
@@ -127,6 +132,17 @@ def attempt(task: bytes) -> tuple[object, Exception | None]:
         return None, WorkerLostError("ran out of memory")
     except Exception:
         return None, RuntimeError(f"A worker failed:\n{traceback.format_exc()}")
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Dask tells glibc to give freed memory back at once, and then every batch's arrays are paged in anew.
+
+    It does so through the environment, which a pool inherits too if the program has ever started a local cluster.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        for option, size in ((_M_TRIM_THRESHOLD, 64 << 20), (_M_MMAP_THRESHOLD, 32 << 20)):  # where glibc would settle
+            ctypes.CDLL(None).mallopt(option, size)
 
 
 def _die_with_parent() -> None:
