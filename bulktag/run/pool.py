@@ -140,7 +140,7 @@ def _keep_freed_memory() -> None:
 
     It does so through the environment, which a pool inherits too if the program has ever started a local cluster.
     """
-    if platform.libc_ver()[0] == "glibc":
+    if "MALLOC_TRIM_THRESHOLD_" in os.environ and platform.libc_ver()[0] == "glibc":
         for option, size in ((_M_TRIM_THRESHOLD, 64 << 20), (_M_MMAP_THRESHOLD, 32 << 20)):  # where glibc would settle
             ctypes.CDLL(None).mallopt(option, size)
 
