@@ -152,7 +152,7 @@ def stored(data):
 
 def dataset(data):
     found = manifest.read_manifest(FOLDER, saved(data).name)
-    found.gaps(), found.rows("mentions"), state.encode(found)
+    found.gaps(), found.rows("mentions"), state.save(FOLDER / "again", found)
 
 
 def lists(data):
