@@ -11,8 +11,9 @@ import pyarrow as pa
 from bulktag.core.arrays import Array, Strings, numbers_to_arrow, to_arrow
 from bulktag.core.blocks import BLOCK, copy, copy_block, count_byte, equal, first_bit, within
 from bulktag.core.intrinsics import borrow
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.kernels import kernel
 from bulktag.readers.records import DOWNLOAD_AGAIN, RECORD_SCHEMA, UnreadableError
+from bulktag.text.characters import count_characters
 
 SEPARATOR = b"\0"
 
@@ -197,22 +198,14 @@ def _join(
                 out[size] = _SPACE
                 size += 1
             if labels[index] != _ABSENT:
-                spans[span] = characters + _characters(out, counted, size)
+                spans[span] = characters + count_characters(out, counted, size)
                 counted = copy(data, offsets[labels[index]], offsets[labels[index] + 1], out, size)
-                spans[span + 1] = spans[span] + _characters(out, size, counted) + 1
+                spans[span + 1] = spans[span] + count_characters(out, size, counted) + 1
                 characters = spans[span + 1] - 1
                 out[counted], out[counted + 1] = _COLON, _SPACE
                 size, span = counted + 2, span + 2
             size = copy(data, offsets[parts[index]], offsets[parts[index] + 1], out, size)
         ends[row + 1] = size
-
-
-@inline
-def _characters(data: Array, start: int, end: int) -> int:
-    count = 0
-    for byte in data[start:end]:
-        count += byte & 0xC0 != 0x80
-    return count
 
 
 @kernel

@@ -8,8 +8,9 @@ from functools import partial
 from itertools import chain
 from typing import Any, BinaryIO
 
-from isal import igzip, isal_zlib
+from isal import igzip
 
+from bulktag.core.packed import BAD_GZIP, GZIP_MAGIC
 from bulktag.readers.records import DOWNLOAD_AGAIN, FREELY_INFLATED_BYTES, MAX_INFLATION, UnreadableError
 
 CHUNK_BYTES = 1 << 20
@@ -20,7 +21,7 @@ _DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([A-Za-z][\w.
 
 def utf8_chunks(file: BinaryIO) -> Iterator[bytes]:
     head, chunks = peek(iter(partial(file.read, CHUNK_BYTES), b""))
-    if head.startswith(b"\x1f\x8b"):
+    if head.startswith(GZIP_MAGIC):
         head, chunks = peek(_inflate(_ChunkFile(chunks)))
     # A byte order mark outranks the declaration, which Windows leaves as it was when it saves as UTF-16.
     encoding = "utf-16" if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else declared_encoding(head)
@@ -65,7 +66,7 @@ def _inflate(packed: _ChunkFile) -> Iterator[bytes]:
                 yield chunk
     except EOFError:
         raise UnreadableError(f"is cut short: its gzip data ends early. {DOWNLOAD_AGAIN}") from None
-    except (igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
+    except BAD_GZIP as error:
         raise UnreadableError(f"has damaged gzip data ({error}). {DOWNLOAD_AGAIN}") from None
 
 

@@ -10,14 +10,13 @@ from typing import Any, TextIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from isal import igzip, igzip_lib
 
 from bulktag.core.errors import InputError, RefusedError
+from bulktag.core.packed import BAD_GZIP, unpacked
 from bulktag.readers.records import FREELY_INFLATED_BYTES, MAX_INFLATION
 
 MAX_LINE = 1 << 24
 _BLOCK = 1 << 22
-_BAD_GZIP: tuple[Any, ...] = (EOFError, igzip.BadGzipFile, igzip_lib.IsalError)
 
 
 def as_text(binary: Any) -> TextIO:
@@ -32,11 +31,11 @@ def _open_text(path: Path) -> Iterator[TextIO]:
         cause = "a folder or a pipe, not a file" if path.exists() else "no such file"
         raise RefusedError(f"{path}: {cause}. Give the path of a file.")
     try:
-        with path.open("rb") as file, as_text(igzip.open(file) if file.peek(2)[:2] == b"\x1f\x8b" else file) as text:
+        with path.open("rb") as file, as_text(unpacked(file)) as text:
             yield text
     except UnicodeError:
         raise InputError(f'{path}: not UTF-8 or UTF-16 text. Save it as UTF-8 ("CSV UTF-8" in Excel).') from None
-    except _BAD_GZIP:
+    except BAD_GZIP:
         raise InputError(f"{path}: this gzip file is damaged or cut short. Download it again.") from None
 
 

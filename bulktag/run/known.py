@@ -4,17 +4,14 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path, PurePath
-from typing import Any
-
-from isal import igzip, isal_zlib
 
 from bulktag.core.errors import RefusedError
+from bulktag.core.packed import BAD_GZIP, unpacked
 from bulktag.dataset.checksums import file_checksum, stream_checksum
 from bulktag.dataset.manifest import Input
 from bulktag.run.inputs import Source
 
 _HASHING_THREADS = 4
-_BAD_GZIP: tuple[Any, ...] = (EOFError, igzip.BadGzipFile, isal_zlib.error)
 
 
 def has_stamp(source: Source, entry: Input) -> bool:
@@ -81,6 +78,6 @@ def _checksums(sources: list[Source]) -> dict[Source, str]:
 
 
 def _content(source: Source) -> str | None:
-    with Path(source.path).open("rb") as file, suppress(*_BAD_GZIP):
-        return stream_checksum(igzip.open(file) if file.peek(2)[:2] == b"\x1f\x8b" else file).gzip_trailer()
+    with Path(source.path).open("rb") as file, suppress(*BAD_GZIP):
+        return stream_checksum(unpacked(file)).gzip_trailer()
     return None

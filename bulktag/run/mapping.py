@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from bulktag.core.arrays import Array, to_numbers
 from bulktag.core.errors import InputError
+from bulktag.core.packed import GZIP_MAGIC
 from bulktag.dataset import events, layout
 from bulktag.dataset.checksums import Checksum
 from bulktag.dataset.commit import Draft
@@ -131,7 +132,7 @@ class _Hashing:
         return data
 
     def content(self) -> str:
-        return self._tail.hex() if self._head == b"\x1f\x8b" else self.checksum.gzip_trailer()
+        return self._tail.hex() if self._head == GZIP_MAGIC else self.checksum.gzip_trailer()
 
 
 def _read_files(

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array, Strings
-from bulktag.core.kernels import inline, kernel, step, unsigned
+from bulktag.core.kernels import kernel, step
 from bulktag.text.batch import Batch, Spans
+from bulktag.text.characters import count_characters
 
 
 class Located(NamedTuple):
@@ -37,14 +38,6 @@ def _room_for(offsets: Array) -> Located:
 NOTHING: Located = _room_for.py_func(np.zeros(1, np.int64))  # type: ignore[attr-defined]
 
 
-@inline
-def _count_characters(data: Array, start: int, end: int) -> int:
-    count = 0
-    for at in range(unsigned(start), unsigned(end)):
-        count += data[at] & 0xC0 != 0x80
-    return count
-
-
 @kernel
 def locate(batch: Batch, spans: Spans, span_of_row: Array) -> Located:
     """A row for each of `span_of_row`, which ascends, and repeats a span that names several genes."""
@@ -62,11 +55,11 @@ def locate(batch: Batch, spans: Spans, span_of_row: Array) -> Located:
             at, char = batch.texts.offsets[text], 0
         while batch.sentences[sentence + 1] <= first:
             sentence += 1
-        char += _count_characters(data, at, start)
+        char += count_characters(data, at, start)
         at = start
         found.text_index[row], found.in_abstract[row] = text, start >= batch.title_ends[text]
         found.sentence[row], found.score[row] = sentence - batch.text_sentences[text], spans.score[span]
-        found.start_char[row], found.end_char[row] = char, char + _count_characters(data, start, end)
+        found.start_char[row], found.end_char[row] = char, char + count_characters(data, start, end)
         for byte in range(end - start):
             found.text.data[offsets[row] + byte] = data[start + byte]
     return found

@@ -8,6 +8,7 @@ from bulktag.core.kernels import kernel, step
 from bulktag.lexicon.gazetteer import Matches, value_of
 from bulktag.lexicon.lexicon import FAMILY, HUMAN, STOPPED, LookUps
 from bulktag.text.batch import Batch, Spans
+from bulktag.text.characters import count_characters
 from bulktag.text.keys import DIGIT, style_of
 from bulktag.text.tokens import HYPHEN, Tokens, span_key
 from bulktag.text.word_lists import listed, word_list
@@ -121,8 +122,7 @@ def outside_labels(spans: Spans, batch: Batch, label_offsets: Array, label_chars
             continue
         first = stop = -1
         for token in range(spans.first[span], spans.stop[span]):
-            for byte in data[at : tokens.start[token]]:
-                char += byte & 0xC0 != 0x80
+            char += count_characters(data, at, tokens.start[token])
             at = max(at, tokens.start[token])
             while border < label_offsets[text + 1] and label_chars[border] <= char:
                 border += 1

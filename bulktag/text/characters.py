@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.kernels import inline
+from bulktag.core.kernels import inline, unsigned
 
 SPACE, WORD, SIGN = 0, 1, 2
 
@@ -80,6 +80,15 @@ def decode(data: Array, at: int) -> tuple[int, int]:
         for following in range(1, size):
             code = code << 6 | data[at + following] & 0x3F
     return code, size
+
+
+@inline
+def count_characters(data: Array, start: int, end: int) -> int:
+    """The code points in `data[start:end]`, which is valid UTF-8."""
+    count = 0
+    for at in range(unsigned(start), unsigned(end)):
+        count += data[at] & 0xC0 != 0x80
+    return count
 
 
 @inline
