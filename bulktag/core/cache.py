@@ -13,6 +13,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -20,6 +21,7 @@ from pathlib import Path
 import platformdirs
 
 _CACHE_VARIABLE = "BULKTAG_CACHE"
+_LONGEST_WAIT_SECONDS = 600
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^from bulktag\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -27,12 +29,29 @@ log = logging.getLogger(__name__)
 
 
 def once_per_install(name: str, warm_up: Callable[[], object]) -> None:
-    """Run `warm_up` unless this install already has, so that workers find the kernels it calls compiled."""
+    """Run `warm_up` unless this install already has, so that workers find the kernels it calls compiled.
+
+    Of several processes that come at once, one runs it and the others wait.
+    """
+    marker = _cache_root() / f"{name}-{_install_digest()}"
+    if marker.exists():
+        return
+    from filelock import FileLock
+
+    with ExitStack() as stack:
+        with suppress(OSError, NotImplementedError):  # the lock only saves work, and some shared folders have none
+            stack.enter_context(FileLock(_cache_root() / "lock", timeout=_LONGEST_WAIT_SECONDS))
+        if not marker.exists():
+            warm_up()
+            marker.touch()
+
+
+@cache
+def _install_digest() -> str:
+    from llvmlite.binding import get_host_cpu_name  # machines that share a home folder may differ in this
+
     stamps = [f"{path} {path.stat().st_mtime_ns}" for path in sorted(_PACKAGE.rglob("*.py"))]
-    marker = _cache_root() / f"{name}-{_digest([sys.version, version('numba'), *stamps])}"
-    if not marker.exists():
-        warm_up()
-        marker.touch()
+    return _digest([sys.version, version("numba"), get_host_cpu_name(), *stamps])
 
 
 @cache

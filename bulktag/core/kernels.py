@@ -55,7 +55,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         # It also hears of the rest of the program's functions, and one made by `exec` may have no module.
         if not self.given and str(compiling.data["dispatcher"].py_func.__module__).startswith("bulktag."):
             self.given = True
-            log.info("Compiling for this machine. It takes a minute or two, and happens once.")
+            log.info("Compiling for this machine. It takes up to two minutes, and is kept for later runs.")
 
     def on_end(self, compiling: Any) -> None:
         pass

@@ -5,18 +5,20 @@ import pickle
 import uuid
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
+from bulktag.core.cache import once_per_install
 from bulktag.core.errors import BulktagError, RefusedError
 from bulktag.dataset import layout
-from bulktag.run.pool import WorkerLostError, attempt
+from bulktag.run.pool import Pool, WorkerLostError, attempt
 
 Result = TypeVar("Result")
 
 CONNECT_SECONDS = 15
+_COMPILING = "bulktag-compiling"  # the topic of an event
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,9 @@ class Cluster(Executor):
                 f"{address}: no Dask scheduler answers ({error}). Start one, or check the address."
             ) from None
         self._address, self._root = address, root
+        self.before_tasks: Callable[[], None] | None = None  # for a worker to call, since one may join at any time
+        self._told_of_compiling = False
+        self._client.subscribe_topic(_COMPILING, self._tell_of_compiling)
         self._pending: set[Any] = set()  # Dask cancels a task whose future is let go
         self.threads: int = sum(self._client.nthreads().values())
         if not self.threads:
@@ -43,7 +48,7 @@ class Cluster(Executor):
 
     def submit(self, function: Callable[..., Result], /, *arguments: Any, **keywords: Any) -> Future[Result]:
         future: Future[Result] = Future()
-        task = pickle.dumps((function, arguments, keywords))
+        task = pickle.dumps((_in_turn, (self.before_tasks, partial(function, *arguments, **keywords)), {}))
         try:
             key = f"{function.__name__}-{uuid.uuid4().hex}"
             remote = self._client.submit(_attempt_there, _release(), self._root, task, key=key)
@@ -55,6 +60,11 @@ class Cluster(Executor):
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         self._client.close()
+
+    def _tell_of_compiling(self, event: object) -> None:
+        if not self._told_of_compiling:
+            self._told_of_compiling = True
+            log.info("A worker's machine is new to this model. Compiling there takes up to two minutes, and is kept.")
 
     def _settle(self, remote: Any, future: Future[Any]) -> None:
         from distributed import KilledWorker
@@ -77,6 +87,24 @@ class Cluster(Executor):
             f"{self._address}: the cluster failed ({cause}). See that it is up and has bulktag {_release()} "
             "installed throughout, and run the same command again."
         )
+
+
+def compile_once(name: str, warm_up: Callable[[], object]) -> None:
+    """On a worker. It takes a process of its own, since the compiler's memory would stay and have Dask pause this."""
+    from distributed import get_worker
+
+    def apart() -> None:
+        get_worker().log_event(_COMPILING, name)
+        with Pool(1) as pool:
+            pool.submit(warm_up).result()
+
+    once_per_install(name, apart)
+
+
+def _in_turn(first: Callable[[], None] | None, task: Callable[[], Result]) -> Result:
+    if first:
+        first()
+    return task()
 
 
 @cache

@@ -50,6 +50,11 @@ class Recipe:
     species: int
     keep_text: bool
 
+    @property
+    def kernels(self) -> str:
+        """A name that recipes share if they call the same kernels."""
+        return "-".join(path.name for path in (self.model, self.lexicon) if path)
+
 
 @dataclass
 class MapTask:

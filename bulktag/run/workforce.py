@@ -1,13 +1,14 @@
 """Choosing who does the work: this process, a pool or a cluster. A small job starts no more than it needs."""
 
 from concurrent.futures import Executor
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from bulktag.core.cache import once_per_install
 from bulktag.dataset.merge import MergeTask
 from bulktag.run import mapping
-from bulktag.run.cluster import Cluster
+from bulktag.run.cluster import Cluster, compile_once
 from bulktag.run.inputs import Source
 from bulktag.run.machine import default_workers
 from bulktag.run.mapping import Recipe
@@ -37,14 +38,19 @@ class Workforce:
 
     def for_tagging(self, groups: list[list[Source]], recipe: Recipe) -> Executor:
         size = sum(source.weight for group in groups for source in group)
-        if not self._others and min(len(groups), self._workers) > 1 and (self._asked or size > _TAGGING_BYTES):
-            once_per_install(f"tag-{recipe.digest}", lambda: mapping.warm_up(recipe))
+        warm_up = partial(mapping.warm_up, recipe)
+        if self._cluster:
+            self._cluster.before_tasks = partial(compile_once, recipe.kernels, warm_up)
+        elif min(len(groups), self._workers) > 1 and (self._asked or size > _TAGGING_BYTES):
+            once_per_install(recipe.kernels, warm_up)
             self._others = Pool(self._workers)
         return self._others or InProcess()
 
     def for_merging(self, tasks: list[MergeTask]) -> Executor:
         worth_it = sum(task.nbytes + _RANGE_BYTES for task in tasks) > _MERGING_BYTES
-        if not self._others and min(len(tasks), self._workers) > 1 and worth_it:
+        if self._cluster:
+            self._cluster.before_tasks = None
+        elif not self._others and min(len(tasks), self._workers) > 1 and worth_it:
             self._others = Pool(self._workers)
         return self._others or InProcess()
 

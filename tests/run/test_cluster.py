@@ -1,6 +1,8 @@
 """`--scheduler`, on a real Dask scheduler and workers that listen on loopback."""
 
 import json
+import logging
+import os
 import pickle
 import subprocess
 import sys
@@ -8,6 +10,7 @@ import time
 
 import pytest
 
+from bulktag.core import cache
 from bulktag.core.errors import RefusedError
 from bulktag.dataset.verify import verify
 from bulktag.run import cluster, mapping
@@ -20,11 +23,16 @@ LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 def dask(tmp_path):
     """The scheduler's address and the workers' processes."""
     distributed = pytest.importorskip("distributed")
-    file = tmp_path / "scheduler.json"
+    file, workers_cache = tmp_path / "scheduler.json", tmp_path / "cache"
+    # The kernels, which are slow to compile, without the marks that say so.
+    workers_cache.mkdir()
+    for kernels in cache._cache_root().glob("*/"):
+        (workers_cache / kernels.name).symlink_to(kernels)
+    environment = os.environ | {"BULKTAG_CACHE": str(workers_cache)}
 
     def start(*arguments):
         command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK, "--scheduler-file", file]
-        return subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL)
+        return subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.DEVNULL)
 
     processes = [start("scheduler", "--port", "0"), *(start("worker", "--nthreads=1", "--no-nanny") for _ in range(2))]
     try:
@@ -53,6 +61,21 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(dask, tag, folder, ou
     assert (summary.files, len(summary.failed), workers[0].wait()) == (8, 1, -9)
     tag(folder, output=tmp_path / "alone")
     assert all_rows(out) == all_rows(tmp_path / "alone") and verify(out).ok
+
+
+def test_only_a_clusters_first_run_compiles_and_it_says_so(dask, tag, folder, tmp_path, caplog):
+    from distributed import Client
+
+    address, _ = dask
+    caplog.set_level(logging.INFO, "bulktag")
+    for number in (1, 2, 3):
+        nlm(folder, number, Record(number), large=True)
+    for name, notices in (("first", 1), ("second", 0)):
+        caplog.clear()
+        assert tag(folder, output=tmp_path / name, scheduler=address, workers=None).documents == 3
+        assert caplog.text.count("Compiling there") == notices
+    with Client(address) as client:
+        assert len(client.get_events(cluster._COMPILING)) == 1
 
 
 def test_tasks_that_run_twice_do_no_harm(tag, folder, out, tmp_path, monkeypatch):
