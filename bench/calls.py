@@ -60,7 +60,7 @@ def _commands(scratch: Path, model: str | None) -> Iterator[list[object]]:
     quick = {"bulktag --help": ["--help"], "bulktag text, one sentence": ["text", "Mdm2 binds p53.", *options]}
     for name, arguments in quick.items():
         runs = sorted((run_command([*BULKTAG, *arguments]) for _ in range(_REPEATS)), key=lambda run: run.seconds)
-        yield [name, runs[_REPEATS // 2].seconds, round(runs[_REPEATS // 2].peak_mb)]
+        yield [name, runs[_REPEATS // 2].seconds, round(runs[_REPEATS // 2].peak_mb) or None]  # too quick to sample
     files = {"the example": _EXAMPLE}
     for number, (name, abstract) in enumerate(_large_abstracts().items()):
         files[f"a 5 MB record: {name}"] = path = scratch / f"{number}.xml"

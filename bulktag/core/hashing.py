@@ -6,7 +6,7 @@ import numpy as np
 
 from bulktag.core.arrays import Array, Strings
 from bulktag.core.intrinsics import prefetch
-from bulktag.core.kernels import helper, inline, kernel, signed, unsigned
+from bulktag.core.kernels import helper, inline, kernel, signed, step, unsigned
 
 Hash = Any  # numba's uint64
 
@@ -91,8 +91,8 @@ def find(index: HashIndex, wanted: Hash) -> int:
     found = -1
     if len(index.hashes):
         # Few slices hold more than three hashes, and a fixed number of steps spares the processor a guess.
-        for step in range(_USUAL):
-            at = min(first + step, len(index.hashes) - 1)
+        for offset in range(_USUAL):
+            at = min(first + offset, len(index.hashes) - 1)
             found = at if index.hashes[unsigned(at)] == wanted else found
         for at in range(first + _USUAL, stop):
             found = at if index.hashes[unsigned(at)] == wanted else found
@@ -109,8 +109,21 @@ def place_of(index: HashIndex, wanted: Hash) -> int:
 def find_all(index: HashIndex, wanted: Array) -> Array:
     """Quicker than `find` on each, since it waits for the memory of many at once."""
     found, last = np.empty(len(wanted), np.int32), len(wanted) - 1
+    for key in wanted[: 2 * _AHEAD]:
+        prefetch(index.buckets, _bucket(index, key))
+    for key in wanted[:_AHEAD]:
+        prefetch(index.hashes, index.buckets[_bucket(index, key)])
     for at in range(len(wanted)):
         prefetch(index.buckets, _bucket(index, wanted[unsigned(min(at + 2 * _AHEAD, last))]))
         prefetch(index.hashes, index.buckets[_bucket(index, wanted[unsigned(min(at + _AHEAD, last))])])
         found[at] = find(index, wanted[at])
+    return found
+
+
+@step
+def values_of(index: HashIndex, values: Array, wanted: Array) -> Array:
+    """What `values` holds for each of `wanted`, or 0."""
+    found = find_all(index, wanted)
+    for at in range(len(found)):
+        found[at] = values[unsigned(found[at])] if found[at] >= 0 else 0
     return found

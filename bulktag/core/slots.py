@@ -7,6 +7,7 @@ from numba.extending import register_jitable
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import Hash
+from bulktag.core.intrinsics import prefetch
 from bulktag.core.kernels import helper, inline, signed
 
 
@@ -17,6 +18,12 @@ def new_slots(count: int) -> Array:
     while size < 2 * count:
         size *= 2
     return np.zeros((size, 2), np.uint64)
+
+
+@inline
+def expect(slots: Array, key: Hash) -> None:
+    """Have a key's slot brought into the cache meanwhile."""
+    prefetch(slots, 2 * signed(key & np.uint64(len(slots) - 1)))
 
 
 @inline

@@ -6,13 +6,13 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.blocks import true_places
-from bulktag.core.hashing import Hash, HashIndex, find, mix
+from bulktag.core.hashing import Hash, HashIndex, find, values_of
 from bulktag.core.kernels import inline, kernel, signed, step
 from bulktag.lexicon.lexicon import USES_SHIFT, LookUps, Names
 from bulktag.lexicon.phrases import PhraseFinder
 from bulktag.text.batch import Batch
 from bulktag.text.tokens import COMMA, SLASH, Tokens, span_key, ties
-from bulktag.text.vocabulary import TypeTable, Vocabulary
+from bulktag.text.vocabulary import TypeTable, Vocabulary, type_hashes
 
 ANY_TRAIT = 0xFFFF
 _TRAITS, _USES = range(2)  # of a word type
@@ -35,7 +35,7 @@ class Gazetteer:
         self._types = TypeTable(vocabulary, self._fill, np.uint16, (2,))
 
     def _fill(self, first: int, rows: Array) -> None:
-        _look_up_types(self.names.look_ups, self._vocabulary.types.facts[first:], rows)
+        _describe(self.names.look_ups, self._vocabulary.types.facts[first:], rows)
 
     def match(self, batch: Batch, wanted: int = ANY_TRAIT) -> Matches:
         """The names that have any of the `wanted` traits."""
@@ -52,11 +52,18 @@ def value_of(index: HashIndex, values: Array, key: Hash) -> int:
     return int(values[found]) if found >= 0 else 0
 
 
+@step
+def look_up_types(names: LookUps, facts: Array) -> tuple[Array, Array]:
+    """For each of these types, its traits as a name and its facts as a word."""
+    keys = type_hashes(facts)[0]
+    return values_of(names.keys, names.traits, keys), values_of(names.words, names.word_facts, keys)
+
+
 @kernel
-def _look_up_types(names: LookUps, facts: Array, rows: Array) -> None:
+def _describe(names: LookUps, facts: Array, rows: Array) -> None:
+    traits, word_facts = look_up_types(names, facts[: len(rows)])
     for row in range(len(rows)):
-        rows[row, _TRAITS] = value_of(names.keys, names.traits, mix(facts[row].key))
-        rows[row, _USES] = value_of(names.words, names.word_facts, mix(facts[row].key)) >> USES_SHIFT
+        rows[row, _TRAITS], rows[row, _USES] = traits[row], word_facts[row] >> USES_SHIFT
 
 
 @kernel
@@ -78,21 +85,14 @@ def _longest(
     for token in range(count):
         sizes[token] = (found[token] & wanted != 0) & (tokens.sign[token] == 0)
 
-    joints = _joints(tokens, sentences)
-    for joint in true_places(joints):
-        first, end = signed(joint) - 1, signed(joint)
-        while end < joint + 2 * (_MAX_RUN - 1) and joints[end]:
-            end += 2
-            run_traits = value_of(keys, traits, span_key(facts, tokens, first, end)[0])
-            if run_traits & wanted:
-                sizes[first], found[first] = end - first, run_traits
-
-    for index in range(len(phrase_firsts)):
-        first, end = phrase_firsts[index], phrase_lasts[index] + 1
-        if end - first > sizes[first]:
-            phrase_traits = value_of(keys, traits, span_key(facts, tokens, first, end)[0])
-            if phrase_traits & wanted:
-                sizes[first], found[first] = end - first, phrase_traits
+    runs = _runs(tokens, sentences, phrase_firsts, phrase_lasts)
+    run_keys = np.empty(len(runs), np.uint64)
+    for run in range(len(runs)):
+        run_keys[run] = span_key(facts, tokens, runs[run, 0], runs[run, 1])[0]
+    for run, run_traits in enumerate(values_of(keys, traits, run_keys)):
+        first, size = runs[run, 0], runs[run, 1] - runs[run, 0]
+        if run_traits & wanted and size > sizes[first]:
+            sizes[first], found[first] = size, run_traits
 
     starts = true_places(sizes != 0)
     firsts, stops = np.empty((2, len(starts)), np.int32)
@@ -103,6 +103,24 @@ def _longest(
             firsts[out], stops[out], found[out] = start, free, found[start]
             out += 1
     return Matches(firsts[:out], stops[:out], found[:out])
+
+
+@step
+def _runs(tokens: Tokens, sentences: Array, phrase_firsts: Array, phrase_lasts: Array) -> Array:
+    """The first token and the stop of all that may be a name of several tokens."""
+    joints = _joints(tokens, sentences)
+    places = true_places(joints)
+    runs, count = np.empty(((_MAX_RUN - 1) * len(places) + len(phrase_firsts), 2), np.int32), 0
+    for joint in places:
+        end = signed(joint)
+        while end < joint + 2 * (_MAX_RUN - 1) and joints[end]:
+            end += 2
+            runs[count, 0], runs[count, 1] = joint - 1, end
+            count += 1
+    for phrase in range(len(phrase_firsts)):
+        runs[count, 0], runs[count, 1] = phrase_firsts[phrase], phrase_lasts[phrase] + 1
+        count += 1
+    return runs[:count]
 
 
 @step

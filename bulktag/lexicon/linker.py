@@ -11,17 +11,17 @@ import pyarrow as pa
 from bulktag.core.arrays import Array, Strings, numbers_to_arrow, to_arrow
 from bulktag.core.hashing import index_hashes
 from bulktag.core.kernels import kernel, step
-from bulktag.lexicon.lexicon import Lexicon
+from bulktag.lexicon.lexicon import Clusters, Lexicon, Organisms
 from bulktag.lexicon.linking.candidates import SPECIES_EVIDENCE, find_candidates
 from bulktag.lexicon.linking.choice import LINK, choose, spread
 from bulktag.lexicon.linking.names import find_names
 from bulktag.lexicon.linking.own import add_sources, merge_hits
-from bulktag.lexicon.linking.readings import find_hits, new_memo, read_names
+from bulktag.lexicon.linking.readings import Memo, find_hits, new_memo, read_names
 from bulktag.lexicon.linking.senses import SENSE_EVIDENCE, find_senses
 from bulktag.lexicon.linking.species import find_species, mark_openers
 from bulktag.lexicon.linking.variants import Known
 from bulktag.text.batch import Batch, Spans
-from bulktag.text.vocabulary import TypeTable, Vocabulary
+from bulktag.text.vocabulary import Types, TypeTable, Vocabulary
 
 WEIGHTS_FILE = Path(__file__).parent / "linking" / "weights.toml"
 
@@ -73,23 +73,17 @@ class Linker:
         return Links(*spread(links, found.parts, found.name_of_span))
 
     def evidence(self, batch: Batch, spans: Spans) -> Evidence:
-        base, own, types, tokens = self._base, self._own, self._vocabulary.types, batch.tokens
-        own_species = own.genes.species if own else base.genes.species[:0]
-        openers = self._openers.rows()
-        cues, tallies = find_species(
-            base.organisms, openers, own_species, self._species, types.facts, tokens, batch.title_ends, spans.first
+        base, own, types = self._base, self._own, self._vocabulary.types
+        own_species, openers = own.genes.species if own else base.genes.species[:0], self._openers.rows()
+        tallies, names, name_of_span, parts, readings = _read(
+            self._known, self._memo, base.organisms, openers, own_species, self._species, types, batch, spans
         )
-        names, name_of_span = find_names(
-            self._known, types.facts, tokens, batch.sentences, batch.definitions, cues, spans.first, spans.stop
-        )
-        parts, readings = read_names(self._known, self._memo, types, tokens, names)
         hits = own_hits = _hits(base, readings)
         if own:
             own_hits = _hits(own, readings)
             hits = merge_hits(hits, own_hits, base.targets.gene_id, base.genes.by_id, base.genes.cluster)
-        senses = find_senses(base.clusters, tallies, names, parts, hits)
-        candidates = find_candidates(base.clusters.offsets, *base.targets[:2], tallies, names, parts, hits, senses)
-        return Evidence(name_of_span, parts, hits, own_hits, senses.family, senses.senses, candidates)
+        meanings = _meanings(base.clusters, *base.targets[:2], tallies, names, parts, hits)
+        return Evidence(name_of_span, parts, hits, own_hits, *meanings)
 
     def columns(self, links: Links) -> list[pa.Array]:
         """`gene_id`, `symbol`, `tax_id`, `family` and `source_id`."""
@@ -115,6 +109,34 @@ class Linker:
         return _take_all(
             base.genes.symbol, own.genes.symbol, base.targets.family, own.targets.family, own.targets.source_id, targets
         )
+
+
+@kernel
+def _read(
+    known: Known,
+    memo: Memo,
+    organisms: Organisms,
+    openers: Array,
+    own_species: Array,
+    species: int,
+    types: Types,
+    batch: Batch,
+    spans: Spans,
+) -> tuple[Array, Array, Array, Array, Array]:
+    facts, tokens, firsts = types.facts, batch.tokens, spans.first
+    cues, tallies = find_species(organisms, openers, own_species, species, facts, tokens, batch.title_ends, firsts)
+    names, name_of_span = find_names(known, facts, tokens, batch.sentences, batch.definitions, cues, firsts, spans.stop)
+    parts, readings = read_names(known, memo, types, tokens, names)
+    return tallies, names, name_of_span, parts, readings
+
+
+@kernel
+def _meanings(
+    clusters: Clusters, gene_ids: Array, tax_ids: Array, tallies: Array, names: Array, parts: Array, hits: Array
+) -> tuple[Array, Array, Array]:
+    found = find_senses(clusters, tallies, names, parts, hits)
+    candidates = find_candidates(clusters.offsets, gene_ids, tax_ids, tallies, names, parts, hits, found)
+    return found.family, found.senses, candidates
 
 
 def _hits(lexicon: Lexicon, readings: Array) -> Array:

@@ -13,6 +13,7 @@ import numpy as np
 from bulktag.core.arrays import Array
 from bulktag.core.blocks import true_places
 from bulktag.core.hashing import combine, distinct, find_all, index_hashes
+from bulktag.core.intrinsics import prefetch
 from bulktag.core.kernels import inline, kernel, signed, unsigned
 from bulktag.lexicon.lexicon import Phrases
 from bulktag.text.tokens import Tokens, touches
@@ -23,6 +24,7 @@ _PARTING = np.isin(np.arange(256), list(b",;:()[]{}"))
 _SYMBOLS, _BITS = 5, 6
 _BREAK = _SYMBOLS << _BITS
 _SEEN, _WANTED = 1, 2
+_AHEAD = 4  # pairs that take as long as one wait for memory
 
 
 @kernel
@@ -129,12 +131,17 @@ def _spell(
     listed = true_places(pairs >= 0)
     seen, seen_count = np.empty(len(listed), np.int32), 0
     for index in listed:
+        prefetch(marks, pairs[index])
+    for index in listed:
         seen[seen_count] = pair = pairs[index]
         seen_count += not marks[pair]
         marks[pair] = _SEEN
 
     candidates, size = [], 0
-    for pair in seen[:seen_count]:
+    for index, pair in enumerate(seen[:seen_count]):
+        prefetch(filed, seen[min(index + 3 * _AHEAD, seen_count - 1)])
+        prefetch(offsets, filed[seen[min(index + 2 * _AHEAD, seen_count - 1)]])
+        prefetch(members, offsets[filed[seen[min(index + _AHEAD, seen_count - 1)]]])
         for phrase in range(filed[pair], filed[pair + 1]):
             at, end = signed(offsets[phrase]), signed(offsets[phrase + 1])
             while at < end and marks[members[at]]:

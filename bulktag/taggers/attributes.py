@@ -10,16 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array, Strings
-from bulktag.core.hashing import HashIndex, find, mix
-from bulktag.core.intrinsics import borrow
-from bulktag.core.kernels import helper, inline, kernel, unsigned
+from bulktag.core.hashing import HashIndex, find_all, mix, values_of
+from bulktag.core.intrinsics import borrow, prefetch
+from bulktag.core.kernels import inline, kernel, step, unsigned
 from bulktag.lexicon import lexicon
-from bulktag.lexicon.gazetteer import value_of
 from bulktag.lexicon.lexicon import ENGLISH, PROPER_NOUN, STYLE_SHIFT, USES_SHIFT, LookUps
 from bulktag.text.characters import IS_DIGIT, IS_LOWER, IS_UPPER
 from bulktag.text.keys import fold, style_of
 from bulktag.text.tokens import HYPHEN
-from bulktag.text.vocabulary import Types
+from bulktag.text.vocabulary import Types, type_hashes
 
 _AFFIXES = [f"{side}{size}" for side in ("prefix", "suffix") for size in (1, 2, 3, 4)]
 GRAMS = ["gram2", "gram3", "gram4"]  # these have several values, and every other attribute has one
@@ -56,6 +55,7 @@ _KIND_OF_TRAITS = np.select(
 )
 _KIND_LETTERS = np.frombuffer(NAME_KINDS.encode(), np.uint8)
 _ZERO, _SAME_CASE, _PLURAL = b"0=s"
+_STYLES = 0xF << STYLE_SHIFT
 _LONGEST, _LONGEST_RUN = 12, 4
 _BYTES = bytes(range(256))
 _SHAPES = re.sub(rb"[\x80-\xff]", b"*", re.sub(b"[A-Z]", b"A", re.sub(b"[a-z]", b"a", _BYTES)))
@@ -91,13 +91,24 @@ def _put_number(number: int, out: Array, at: int) -> int:
     return end
 
 
-@helper
-def _put_name(keys: HashIndex, traits: Array, word: Array, start: int, end: int, out: Array, at: int) -> int:
-    """The kind of name that a part of `word` is, and whether the lexicon writes it in the same case."""
-    key, _, length, shape = fold(word, start, end)
-    found = value_of(keys, traits, mix(key)) if length else 0
-    out[at], out[at + 1] = _KIND_LETTERS[name_kind(found)], _SAME_CASE
-    return at + 1 + (found >> STYLE_SHIFT & style_of(shape) != 0)
+@step
+def _parts_as_names(facts: Array, word: Array, wanted: Array, names: LookUps) -> Array:
+    """For each type, and each attribute that asks the lexicon about a part of it: the part's traits, of whose styles
+    only its own is left.
+    """
+    keys, masks = np.empty(len(facts) * len(wanted), np.uint64), np.empty(len(facts) * len(wanted), np.int32)
+    count = 0
+    for fact in facts:
+        for attribute in wanted:
+            if _NAME <= attribute <= _HEAD:
+                start, end = _name_part(attribute, word, int(fact.start), fact.start + fact.length)
+                key, _, length, shape = fold(word, start, end)
+                keys[count], masks[count] = mix(key), ~_STYLES | style_of(shape) << STYLE_SHIFT if length else 0
+                count += 1
+    traits = values_of(names.keys, names.traits, keys[:count])
+    for part in range(count):
+        traits[part] &= masks[part]
+    return traits
 
 
 @inline
@@ -158,12 +169,16 @@ def spell_attributes(
     room = (stop - first) * len(wanted) + (_CLASS - _GRAM) * letters
     out = np.empty(7 * room + letters * len(wanted), np.uint8)
     offsets, starts = np.empty(room + 1, np.int64), np.empty(stop - first + 1, np.int64)
-    count = at = 0
+    keys, lower_hashes = type_hashes(facts[first:stop])
+    all_word_facts, all_classed = values_of(names.words, names.word_facts, keys), find_all(classes.words, lower_hashes)
+    for classed in all_classed:
+        prefetch(classes.classes, classed * classes.classes.shape[1])
+    part_traits = _parts_as_names(facts[first:stop], word, wanted, names)
+    count = at = part = 0
     for index in range(first, stop):
         fact = facts[index]
         start, end = int(fact.start), fact.start + fact.length
-        word_facts = value_of(names.words, names.word_facts, mix(fact.key))
-        classed = find(classes.words, fact.lower_hash)
+        word_facts, classed = all_word_facts[index - first], all_classed[index - first]
         starts[index - first] = count
         for attribute in wanted:
             gram = attribute - _GRAM + 2 if _GRAM <= attribute < _CLASS else 0
@@ -180,8 +195,8 @@ def spell_attributes(
                 elif attribute == _USES:
                     at = _put_number(word_facts >> USES_SHIFT, out, at)
                 elif _NAME <= attribute <= _HEAD:
-                    part_start, part_end = _name_part(attribute, word, start, end)
-                    at = _put_name(names.keys, names.traits, word, part_start, part_end, out, at)
+                    out[at], out[at + 1] = _KIND_LETTERS[name_kind(part_traits[part])], _SAME_CASE
+                    at, part = at + 1 + (part_traits[part] & _STYLES != 0), part + 1
                 else:
                     part_start, part_end = start, end
                     if gram:

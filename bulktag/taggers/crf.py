@@ -9,11 +9,11 @@ import numpy as np
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import HashIndex, find_all, hash_strings
 from bulktag.core.intrinsics import add_row, borrow, multiply_add, prefetch
-from bulktag.core.kernels import inline, kernel
+from bulktag.core.kernels import inline, kernel, unsigned
 from bulktag.lexicon.lexicon import LookUps, Names
 from bulktag.taggers.attributes import WordClasses, attribute_numbers, spell_attributes
 from bulktag.taggers.columns import ColumnTables, TypeColumns
-from bulktag.taggers.crf_inputs import TOKEN, Inputs
+from bulktag.taggers.crf_inputs import OPENS, TOKEN, Inputs
 from bulktag.taggers.features import BLOCK, WIDTH, Features, add_features
 from bulktag.taggers.lattice import Candidates, find_candidates
 from bulktag.text.vocabulary import EDGE, Types, TypeTable, Vocabulary
@@ -74,6 +74,7 @@ def _sum_attributes(
     for index, value in enumerate(values):
         entries[index, 0], entries[index, 1] = offsets[max(value, 0)], offsets[value + 1]
         prefetch(weights, entries[index, 0] * WIDTH)
+        prefetch(slots, entries[index, 0])
     for row in range(len(rows)):
         for index in range(starts[row], starts[row + 1]):
             for entry in range(entries[index, 0], entries[index, 1]):
@@ -90,15 +91,18 @@ def _candidates(
     inputs: Inputs,
     sentences: Array,
 ) -> tuple[Candidates, Array]:
-    types, context = inputs
+    (types, context), size = inputs, len(slots) * WIDTH
     odds = np.empty((types.shape[1], WIDTH), np.float32)  # of each label against O
     for start in range(REACH, len(odds) - REACH, BLOCK):
         stop = min(start + BLOCK, len(odds) - REACH)
         block = odds[start:stop].reshape(-1)
         block.fill(0)
-        for word in types[TOKEN, start:stop]:
-            prefetch(type_weights, word * len(slots) * WIDTH)
-            prefetch(type_weights, (word + 1) * len(slots) * WIDTH - 1)
+        for token in range(unsigned(start), unsigned(stop)):
+            word = types[TOKEN, token] * size
+            prefetch(type_weights, word)
+            prefetch(type_weights, word + size // 2)
+            prefetch(type_weights, word + size - 1)
+            prefetch(type_weights, (types[OPENS, token] + 1) * size - 1)
         add_features(features, types[TOKEN], columns, context, start, odds)
         for slot in range(len(slots)):
             in_slot = types[slots[slot, 0], start + slots[slot, 1] :]

@@ -30,7 +30,7 @@ _GAP, _MATCH, _KIND = range(len(CONTEXT))
 
 # A slot points from a token to a type nearby: a token's, or that of the hyphenated word that it opens or continues.
 SLOT_KINDS = ["token", "opens", "continues"]
-TOKEN, _OPENS, _CONTINUES = range(len(SLOT_KINDS))
+TOKEN, OPENS, _CONTINUES = range(len(SLOT_KINDS))
 
 
 class Inputs(NamedTuple):
@@ -59,7 +59,7 @@ def _gather(word_types: Types, tokens: Tokens, sentences: Array, matches: Matche
 
         while compound < len(compounds.first) and compounds.first[compound] < stop:
             start, end = compounds.first[compound] + shift, compounds.stop[compound] + shift
-            types[_OPENS, start] = compounds.type[compound]
+            types[OPENS, start] = compounds.type[compound]
             for later in range(start + 1, end):
                 types[_CONTINUES, later] = compounds.type[compound]
             compound += 1

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.hashing import find, find_all, mix
+from bulktag.core.hashing import find, mix, values_of
 from bulktag.core.intrinsics import borrow
 from bulktag.core.kernels import inline, kernel, step
 from bulktag.lexicon.gazetteer import value_of
@@ -65,10 +65,7 @@ def _traits_of_groups(facts: Array, names: LookUps, batch: Batch, pool: Pool) ->
                 first, stop = definitions.long_first[defined], definitions.long_stop[defined]
                 keys[count + group] = span_key(facts, tokens, first, stop)[0]
             group += 1
-    traits = find_all(names.keys, keys)
-    for at, found in enumerate(traits):
-        traits[at] = names.traits[found] if found >= 0 else 0
-    return traits.reshape(2, count)
+    return values_of(names.keys, names.traits, keys).reshape(2, count)
 
 
 @step

@@ -6,7 +6,7 @@ from bulktag.core.arrays import Array
 from bulktag.core.hashing import mix
 from bulktag.core.kernels import inline, kernel, unsigned
 from bulktag.lexicon import lexicon
-from bulktag.lexicon.gazetteer import value_of
+from bulktag.lexicon.gazetteer import look_up_types, value_of
 from bulktag.lexicon.lexicon import ENGLISH, PROPER_NOUN, LookUps, Names
 from bulktag.text.batch import Batch
 from bulktag.text.characters import IS_DIGIT, IS_UPPER, TO_LOWER
@@ -58,11 +58,11 @@ def _allele_start(word: Array, start: int, end: int) -> int:
 @kernel
 def _describe(types: Types, names: LookUps, first: int, rows: Array) -> None:
     """For each type: the length of its symbol if an allele follows that; if it is English; if it is a symbol."""
+    all_traits, word_facts = look_up_types(names, types.facts[first : first + len(rows)])
     for row in range(len(rows)):
         fact = types.facts[first + row]
         if fact.shape & UPPER:
-            traits = value_of(names.keys, names.traits, mix(fact.key))
-            english = value_of(names.words, names.word_facts, mix(fact.key)) & (ENGLISH | PROPER_NOUN) != 0
+            traits, english = all_traits[row], word_facts[row] & (ENGLISH | PROPER_NOUN) != 0
             rows[row, 1] = english and fact.length > 1
             rows[row, 2] = fact.shape & DIGIT != 0 or fact.length == 1
             rows[row, 2] |= not english and fact.length <= _LONGEST_SYMBOL and traits != 0

@@ -7,7 +7,7 @@ import numpy as np
 from bulktag.core.arrays import Array, Strings
 from bulktag.core.blocks import BLOCK, count_bits, equal, list_bits, within
 from bulktag.core.hashing import Hash, mix
-from bulktag.core.intrinsics import eight_bytes
+from bulktag.core.intrinsics import eight_bytes, prefetch
 from bulktag.core.kernels import helper, inline, kernel, signed, step, unsigned
 from bulktag.text.characters import SIGN, SPACE, WORD, class_of, decode, spell
 from bulktag.text.keys import join_shapes
@@ -80,9 +80,12 @@ def _read_pieces(
     data: Array, starts: Array, ends: Array, types: Types, recent: Array, tokens: Tokens, count: int
 ) -> int:
     """Append the tokens of the pieces to the first `count`, and return the new count."""
+    for piece in range(len(starts)):
+        start = signed(starts[piece])
+        prefetch(recent, _recent_key(data, start, min(signed(ends[piece]), start + _RECENT_BYTES))[0])
     piece = 0
     while not types.used[2]:
-        known = _recall(data, starts[piece:], ends[piece:], recent, tokens, count)
+        known = _recall(data, starts[piece:], ends[piece:], types.facts, recent, tokens, count)
         piece, count = piece + known, count + known
         if piece == len(starts):
             break
@@ -96,7 +99,7 @@ def _read_pieces(
 
 
 @helper
-def _recall(data: Array, starts: Array, ends: Array, recent: Array, tokens: Tokens, count: int) -> int:
+def _recall(data: Array, starts: Array, ends: Array, facts: Array, recent: Array, tokens: Tokens, count: int) -> int:
     """Append the pieces up to the first that `recent` does not know. Returns how many those are."""
     for piece in range(len(starts)):
         start, end = signed(starts[piece]), signed(ends[piece])
@@ -106,6 +109,7 @@ def _recall(data: Array, starts: Array, ends: Array, recent: Array, tokens: Toke
         entry = recent[place]
         if (entry.low ^ low) | (entry.high ^ high) or entry.type == EDGE:
             return piece
+        prefetch(facts, entry.type)  # later stages read few of them, and would wait for each
         out = unsigned(count + piece)
         tokens.type[out], tokens.sign[out], tokens.start[out], tokens.end[out] = entry.type, entry.sign, start, end
     return len(starts)

@@ -7,7 +7,7 @@ import numpy as np
 
 from bulktag.core.arrays import Array, Strings
 from bulktag.core.hashing import HASH_START, hash_byte, mix
-from bulktag.core.kernels import helper, kernel
+from bulktag.core.kernels import helper, kernel, step
 from bulktag.core.slots import look_up, new_slots
 from bulktag.text.characters import LONGEST_CHARACTER, TO_LOWER
 from bulktag.text.keys import fold
@@ -119,6 +119,15 @@ class TypeTable:
             self._fill(self._filled, rows)
             self._filled = stop
         return self._rows
+
+
+@step
+def type_hashes(facts: Array) -> tuple[Array, Array]:
+    """For each of these types, its key as a HashIndex takes it, and the hash of its lower case."""
+    keys, lower = np.empty(len(facts), np.uint64), np.empty(len(facts), np.uint64)
+    for index in range(len(facts)):
+        keys[index], lower[index] = mix(facts[index].key), facts[index].lower_hash
+    return keys, lower
 
 
 @helper

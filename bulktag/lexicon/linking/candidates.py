@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.kernels import helper, kernel
+from bulktag.core.kernels import helper, step
 from bulktag.lexicon.linking.readings import with_room
 from bulktag.lexicon.linking.senses import SYMBOL, Senses, is_mammal_model
 from bulktag.lexicon.linking.species import MAX_SPECIES, species_slot
@@ -89,7 +89,7 @@ def _add(candidates: Array, first: int, count: int, gene_id: int, tax_id: int, t
     return count, count + 1
 
 
-@kernel
+@step
 def find_candidates(
     cluster_offsets: Array,
     gene_ids: Array,

@@ -4,7 +4,7 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import Hash, combine, place_of
-from bulktag.core.kernels import helper, kernel, step
+from bulktag.core.kernels import helper, step
 from bulktag.core.slots import look_up, new_slots, remember
 from bulktag.lexicon.linking.variants import Known
 from bulktag.text.abbreviations import Definitions
@@ -63,7 +63,7 @@ def _index_definitions(
     return slots, starts
 
 
-@kernel
+@step
 def find_names(
     known: Known,
     facts: Array,

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.hashing import HashIndex, mix, place_of
+from bulktag.core.hashing import HashIndex, find_all, mix, place_of
+from bulktag.core.intrinsics import prefetch
 from bulktag.core.kernels import helper, kernel, step
-from bulktag.core.slots import look_up, new_slots, remember
+from bulktag.core.slots import expect, look_up, new_slots, remember
 from bulktag.lexicon.lexicon import USES_SHIFT, Entries
 from bulktag.lexicon.linking.lists import MAX_MEMBERS, split_list
 from bulktag.lexicon.linking.pieces import (
@@ -81,6 +82,7 @@ _MOST_READINGS = MAX_MEMBERS * MAX_READINGS
 _SYMBOL, _ALIAS = int(Kind.SYMBOL), int(Kind.ALIAS)
 _GROUPS = word_list("family subfamily superfamily")
 _MEMO_PARTS = 1 << 17
+_AHEAD = 4
 
 
 class Memo(NamedTuple):
@@ -182,12 +184,22 @@ def _read(known: Known, memo: Memo, size: int, long_size: int) -> None:
                 part.words[word] = codes[word]
 
 
-@kernel
+@helper
+def _expect_readings(memo: Memo, names: Array, index: int) -> None:
+    """From a name to its readings is three waits for memory. Start each of them for a later name."""
+    last = len(names) - 1
+    expect(memo.slots, names[min(index + 3 * _AHEAD, last)].spelling)
+    prefetch(memo.parts, look_up(memo.slots, names[min(index + 2 * _AHEAD, last)].spelling)[0])
+    prefetch(memo.readings, memo.parts[look_up(memo.slots, names[min(index + _AHEAD, last)].spelling)[0]].first_reading)
+
+
+@step
 def read_names(known: Known, memo: Memo, types: Types, tokens: Tokens, names: Array) -> tuple[Array, Array]:
     """A PART for each part of each name, and their READINGs, both in order."""
     parts, readings = np.zeros(len(names), PART), np.zeros(2 * len(names), READING)
     part_count = count = 0
     for index in range(len(names)):
+        _expect_readings(memo, names, index)
         name = names[index]
         at = look_up(memo.slots, name.spelling)[0]
         if at < 0:
@@ -217,10 +229,13 @@ def find_hits(
     keys: HashIndex, entries: Entries, gene_ids: Array, tax_ids: Array, clusters: Array, readings: Array
 ) -> Array:
     """A HIT for each entry of each reading in one lexicon."""
-    positions, total = np.empty(len(readings), np.int64), 0
-    for index in range(len(readings)):
-        positions[index] = at = place_of(keys, readings[index].key)
-        total += len(entries.target[entries.offsets[max(at, 0)] : entries.offsets[at + 1]])
+    positions, total = find_all(keys, readings["key"].copy()), 0
+    for at in positions:
+        first = entries.offsets[max(at, 0)]
+        total += entries.offsets[at + 1] - first
+        prefetch(entries.target, first)
+        prefetch(entries.kind, first)
+        prefetch(entries.style, first)
     hits, count = np.zeros(total, HIT), 0
     for index in range(len(readings)):
         reading, at = readings[index], positions[index]
@@ -228,8 +243,9 @@ def find_hits(
             hit, target = hits[count], entries.target[entry]
             hit.part, hit.key, hit.how, hit.target = reading.part, reading.key, reading.how, target
             hit.kind, hit.same_style = entries.kind[entry], entries.style[entry] & reading.style != 0
-            hit.gene_id, hit.tax_id = gene_ids[target], tax_ids[target]
-            hit.cluster = clusters[target] if target < len(clusters) else 0
             count += hit.kind == _SYMBOL or not hit.how & USUAL
             hit.kind = _ALIAS if hit.how & USUAL else hit.kind
+    for hit in hits[:count]:  # apart, so that the processor waits for many at once
+        hit.gene_id, hit.tax_id = gene_ids[hit.target], tax_ids[hit.target]
+        hit.cluster = clusters[hit.target] if hit.target < len(clusters) else 0
     return hits[:count]

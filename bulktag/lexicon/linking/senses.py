@@ -6,7 +6,7 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.hashing import combine
-from bulktag.core.kernels import helper, kernel
+from bulktag.core.kernels import helper, step
 from bulktag.core.slots import look_up, new_slots, remember
 from bulktag.lexicon.lexicon import PAPER_STEPS, Clusters
 from bulktag.lexicon.linking.pieces import CHANGERS
@@ -135,7 +135,7 @@ def _weigh(sense: Any, part: Any, name: Any, clusters: Clusters) -> None:
         sense.excluded |= name.long_stop > 0 and not name.long_tagged and 2 * shared < part.word_count
 
 
-@kernel
+@step
 def find_senses(clusters: Clusters, tallies: Array, names: Array, parts: Array, hits: Array) -> Senses:
     senses, of_hit = np.zeros(len(hits) + len(parts), SENSE), np.empty(len(hits), np.int32)
     families = np.empty(len(parts), np.int32)

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bulktag.core.arrays import Array
-from bulktag.core.hashing import mix, place_of
-from bulktag.core.kernels import helper, kernel
+from bulktag.core.hashing import find_all, place_of
+from bulktag.core.kernels import helper, kernel, step
 from bulktag.lexicon.lexicon import Cue, Organisms
 from bulktag.lexicon.taxa import HUMAN_TAXON, MOUSE_TAXON
 from bulktag.text.keys import CAPITALS, LOWER, SMALL, style_of
 from bulktag.text.tokens import Tokens, span_key
+from bulktag.text.vocabulary import type_hashes
 
 MAX_SPECIES = 8  # that one text is weighed for
 TALLY = np.dtype(
@@ -45,10 +46,8 @@ class Species(NamedTuple):
 @kernel
 def mark_openers(organisms: Organisms, facts: Array, rows: Array) -> None:
     """For each word type, whether an organism's name may open with it."""
-    for row in range(len(rows)):
-        rows[row] = (facts[row].key_length > (facts[row].shape == LOWER)) and place_of(
-            organisms.keys, mix(facts[row].key)
-        ) >= 0
+    for row, found in enumerate(find_all(organisms.keys, type_hashes(facts[: len(rows)])[0])):
+        rows[row] = found >= 0 and facts[row].key_length > (facts[row].shape == LOWER)
 
 
 @helper
@@ -79,7 +78,7 @@ def species_slot(tallies: Array, tax_id: int, add: bool) -> int:
     return -1
 
 
-@kernel
+@step
 def find_species(
     organisms: Organisms,
     openers: Array,
