@@ -12,7 +12,8 @@ from pathlib import Path
 
 # numba's cache does not tell checked kernels from unchecked ones.
 SCRATCH = tempfile.TemporaryDirectory()
-os.environ.update(NUMBA_BOUNDSCHECK="1", BULKTAG_CACHE=SCRATCH.name)
+os.environ.update(NUMBA_BOUNDSCHECK="1")
+os.environ.setdefault("BULKTAG_CACHE", SCRATCH.name)
 
 import atheris  # noqa: E402
 from pubmed_oracle import article, article_set, is_well_formed, plain_parse, read  # noqa: E402

@@ -5,8 +5,10 @@ Make each find a test.
 """
 
 import os
+import random
 import sys
 import tempfile
+from pathlib import Path
 
 # numba's cache does not tell checked kernels from unchecked ones.
 SCRATCH = tempfile.TemporaryDirectory()
@@ -34,7 +36,18 @@ def check(data):
         assert all(0 <= row["score"] <= 1 and row["start_char"] < row["end_char"] for row in alone), texts
 
 
-if __name__ == "__main__":
+def main():
+    # With no coverage to tell inputs apart, the fuzzer would keep none, and only ever mutate a single byte.
+    chance, corpus = random.Random(0), Path(SCRATCH.name, "corpus")
+    words = [*(bytes([piece]) for piece in range(len(PIECES))), b"~", b"-", b"/", b"2", b" binds", *[b" "] * 20]
+    corpus.mkdir()
+    for number in range(2000):
+        (corpus / str(number)).write_bytes(b"".join(chance.choices(words, k=chance.randrange(1, 150))))
     check(bytes(range(len(PIECES))))
-    atheris.Setup([*sys.argv, "-len_control=0", "-max_len=200"], atheris.instrument_func(check))
+    options = ["-keep_seed=1", "-len_control=0", "-max_len=400", str(corpus)]
+    atheris.Setup([*sys.argv, *options], atheris.instrument_func(check))
     atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
