@@ -6,9 +6,7 @@ import numpy as np
 
 from bulktag.core.arrays import Array
 from bulktag.core.blocks import true_places
-from bulktag.core.hashing import hash_bytes
 from bulktag.core.kernels import helper, kernel, step, unsigned
-from bulktag.core.slots import expect
 from bulktag.text.batch import Batch
 from bulktag.text.tokens import APOSTROPHE, HYPHEN, Tokens, ties
 from bulktag.text.vocabulary import EDGE, MAX_SPELLING, Types, Vocabulary, intern
@@ -16,7 +14,6 @@ from bulktag.text.word_lists import word_list
 
 REACH = 3  # how far models look to either side of a word
 
-_AHEAD = 8  # words that take as long as one wait for memory
 (_S,) = word_list("s")
 
 
@@ -52,18 +49,14 @@ def find_compounds(types: Types, tokens: Tokens, sentences: Array, pretokenized:
                 found[0, count] = token - 1
                 count += 1
             found[1, count - 1] = token + 1
-    for word in range(-_AHEAD, count):
-        if word + _AHEAD < count:
-            end = _spell_span(types, tokens, found[0, word + _AHEAD], found[1, word + _AHEAD])
-            expect(types.slots, hash_bytes(types.spellings, types.used[1], end))
-        if word >= 0:
-            found[2, word] = intern(types, _spell_span(types, tokens, found[0, word], found[1, word]))
+    for word in range(count):
+        found[2, word] = _intern_span(types, tokens, found[0, word], found[1, word])
     return Compounds(found[0, :count], found[1, :count], found[2, :count])
 
 
 @helper
-def _spell_span(types: Types, tokens: Tokens, first: int, stop: int) -> int:
-    """Write the tokens from `first` up to `stop`, with nothing between them, for `intern`. Returns their end."""
+def _intern_span(types: Types, tokens: Tokens, first: int, stop: int) -> int:
+    """The type of the tokens from `first` up to `stop`, written with nothing between them."""
     spellings = types.spellings
     start = out = types.used[1]
     for token in range(first, stop):
@@ -73,7 +66,7 @@ def _spell_span(types: Types, tokens: Tokens, first: int, stop: int) -> int:
         for at in range(unsigned(fact.start), unsigned(fact.start + fact.length)):
             spellings[unsigned(out)] = spellings[at]
             out += 1
-    return int(out)
+    return intern(types, out)
 
 
 @kernel
